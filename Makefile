@@ -1,0 +1,104 @@
+# `make` only builds. `make demo`, `test`, `lint` and `bench` first install what they lack.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+ifeq ($(filter -j%,$(MAKEFLAGS)),)
+JOBS := -j$(shell nproc 2>/dev/null || echo 1)
+endif
+SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
+
+# msgpack-c was renamed in its version 6.
+MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
+LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) -lzstd -lcsv -lz -lm
+INCLUDES := -D_GNU_SOURCE -Ilib $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+# Fused multiply-adds would make results depend on the CPU.
+NUMERICS := -ffp-contract=off -fno-math-errno -fno-trapping-math
+COMPILE = $(CC) -std=gnu11 -pthread $(INCLUDES) $(WARNINGS) $(NUMERICS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+ISAS := scalar portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+FLAGS_scalar := -fno-tree-vectorize
+FLAGS_avx2 := -mavx2
+FLAGS_avx512 := -mavx512f -mavx512dq
+
+TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+KERNELS := $(wildcard lib/*/kernel/*.c)
+OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c)) \
+	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/obj/%.$(isa).o,$(KERNELS)))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: all units demo test test-sanitized lint bench install uninstall clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+units: $(UNIT_TESTS)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/libraries-found
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+define kernel_rule
+$(BUILD)/obj/%.$(1).o: %.c Makefile | $(BUILD)/libraries-found
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DISA_$(1) $(FLAGS_$(1)) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
+
+$(BUILD)/libraries-found:
+	@CC='$(CC)' CPPFLAGS='$(INCLUDES) $(CPPFLAGS)' .ci/packages check build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/libvitals.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libvitals.a
+	@mkdir -p $(@D)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o $(BUILD)/libvitals.a
+	@mkdir -p $(@D)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+demo:
+	@.ci/packages install build
+	@$(SUBMAKE) -s all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" pipelines/demo tests/data/node $(BUILD)/demo
+
+test:
+	@.ci/packages install build test
+	@$(SUBMAKE) -s all units
+	@tests/run $(BUILD)
+
+test-sanitized:
+	@SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+lint:
+	@.ci/packages install build test lint
+	@.ci/lint $(BUILD) '$(INCLUDES) $(WARNINGS)'
+
+bench:
+	@.ci/packages install build bench
+	@$(SUBMAKE) -s all
+	@tests/bench/run $(BUILD) $(BENCH)
+
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS)
+	for section in 1 5 7; do \
+		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" man/*.$$section || exit; \
+	done
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -f $(addprefix bin/,$(notdir $(TOOLS))) \
+		$(foreach page,$(notdir $(wildcard man/*)),share/man/man$(subst .,,$(suffix $(page)))/$(page))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,52 @@
+#include "cli/cli.h"
+#include "stream/picker.h"
+#include "stream/summary.h"
+
+static struct pick_options picking;
+static bool info, salvage;
+
+static const struct cli_option options[] = {
+    LIST(0, "where", "NAME=VALUE", &picking.conditions,
+         "keep the rows that match; also != < <= > >="),
+    TEXT(0, "since", "TIME", &picking.since, "keep the rows from this time on"),
+    TEXT(0, "until", "TIME", &picking.until, "keep the rows before this time"),
+    LIST(0, "keep", "GLOB", &picking.columns.keep, "keep only these columns, and the keys"),
+    LIST(0, "drop", "GLOB", &picking.columns.drop, "leave out these columns"),
+    FLAG(0, "info", &info, "describe the input in place of writing it"),
+    FLAG(0, "salvage", &salvage, "keep the whole rows of a cut stream"),
+    {0},
+};
+
+static int prepare(struct job *job, struct error *err)
+{
+    (void)err;
+    job->reading.salvage = salvage;
+    if (info)
+        job_is_a_listing(job);
+    return 0;
+}
+
+static int run(struct job *job, struct error *err)
+{
+    struct sink *summary = info ? summary_new(job->sink) : NULL;
+    int status = job_pump(job, picker_new(&picking, info ? summary : job->sink, err), err);
+    if (status == 0 && summary)
+        status = sink_finish(summary, err);
+    sink_free(summary);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "tscat",
+        .operands = "[FILE]...",
+        .summary = "Convert and concatenate streams, pick rows and columns, or describe them.",
+        .example =
+            "tscat --where node=n07 --since '2026-03-01 22:00' --keep 'Mem*' --to csv meminfo",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+    };
+    return cli_main(&tool, argc, argv);
+}

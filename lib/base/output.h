@@ -1,0 +1,26 @@
+/* Buffered bytes to a descriptor, compressed if asked. */
+#pragma once
+
+#include <zstd.h>
+
+#include "base/buf.h"
+
+struct output {
+    const char *name; /* for messages */
+    int fd;
+    struct buf pending; /* callers may append to it, then call output_settle */
+    ZSTD_CCtx *zstd;
+    struct buf packed;
+    bool unflushed; /* the compressor holds bytes back */
+};
+
+void output_init(struct output *out, int fd, const char *name, bool compress);
+void output_free(struct output *out);
+
+MUST_CHECK int output_write(struct output *out, const void *bytes, size_t length,
+                            struct error *err);
+/* Writes the pending bytes if they are many. */
+MUST_CHECK int output_settle(struct output *out, struct error *err);
+/* Makes everything so far readable at the other end. */
+MUST_CHECK int output_flush(struct output *out, struct error *err);
+MUST_CHECK int output_finish(struct output *out, struct error *err);

@@ -1,0 +1,22 @@
+/* A file that takes its name only once it is whole, so that a failed run leaves the old one. */
+#pragma once
+
+#include "base/error.h"
+
+struct replacement {
+    int fd;
+    char *target;    /* NULL for a device or pipe, which is written directly */
+    char *temporary; /* NULL while the file has no name */
+};
+
+MUST_CHECK int replacement_open(struct replacement *file, const char *path, struct error *err);
+/* Syncs the file and gives it the target's name. */
+MUST_CHECK int replacement_commit(struct replacement *file, struct error *err);
+/* Discards the file unless it was committed. */
+void replacement_close(struct replacement *file);
+
+/* Removes the newest replacement's temporary name. Safe in a signal handler. */
+void replacement_abandon(void);
+
+/* A nameless file in $TMPDIR. Returns its descriptor. */
+MUST_CHECK int open_scratch_file(struct error *err);

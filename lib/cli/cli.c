@@ -1,0 +1,158 @@
+#include "cli/cli.h"
+
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "base/cpu.h"
+#include "base/progress.h"
+#include "base/replace.h"
+#include "cli/console.h"
+#include "cli/signals.h"
+
+#define VERSION "0.1.0"
+
+enum { EXIT_USAGE = 2 };
+
+static const struct tool *this_tool;
+static struct job job;
+static size_t format = NOT_FOUND, threads;
+static bool wants_help, wants_version;
+
+static const struct cli_option shared_options[] = {
+    TEXT('o', "output", "FILE", &job.writing.path, "write FILE, replacing it only on success"),
+    CHOICE(0, "to", "FORMAT", &format, format_names, "frames, csv, jsonl or table"),
+    FLAG('z', "zstd", &job.writing.compress, "compress the output"),
+    COUNT('j', "threads", &threads, 1, MAX_THREADS, "threads (default: the CPUs it may use)"),
+    LIST(0, "set", "KEY=VALUE", &job.reading.settings, "give every input row a key"),
+    LIST(0, "header", "FILE", &job.reading.headers, "the header of CSV input that has none"),
+    TEXT(0, "time", "COLUMN", &job.reading.csv.time, "the CSV column that holds the time"),
+    TEXT(0, "node", "COLUMN", &job.reading.csv.node, "the CSV column that names the node"),
+    TEXT(0, "job", "COLUMN", &job.reading.csv.job, "the CSV column that names the job"),
+    FLAG(0, "skip-bad", &job.reading.csv.skip_bad, "count and skip bad CSV lines"),
+    FLAG('h', "help", &wants_help, "show this help"),
+    FLAG(0, "version", &wants_version, "show the version"),
+    {0},
+};
+
+static void print_help(const struct tool *tool)
+{
+    printf("Usage: %s [OPTION]... %s\n%s\n\n", tool->name, tool->operands, tool->summary);
+    options_print(tool->options, stdout);
+    printf("%sIn every tool:\n", tool->options->name ? "\n" : "");
+    options_print(shared_options, stdout);
+    printf("\nExample:\n  %s\n\nSee %s(1) and vitals(7).\n", tool->example, tool->name);
+}
+
+static void on_exhaustion(void)
+{
+    /* The stream is left with no end marker, which fails the later stages. */
+    fprintf(stderr, "%s: out of memory; use fewer columns or rows, or raise the limit\n",
+            this_tool->name);
+    replacement_abandon();
+    _exit(EXIT_FAILURE);
+}
+
+static void choose_output(void)
+{
+    if (same_text(job.writing.path, "-"))
+        job.writing.path = NULL;
+    bool terminal = !job.writing.path && isatty(STDOUT_FILENO);
+    job.writing.format = format != NOT_FOUND ? (enum format)format
+                         : terminal          ? FORMAT_TABLE
+                                             : FORMAT_FRAMES;
+    job.writing.table.abridged = format == NOT_FOUND;
+    if (terminal)
+        progress_set_listener(NULL); /* it would mix with the rows */
+}
+
+static int check_terminal(const struct tool *tool, struct error *err)
+{
+    if (tool->writes_model && format != NOT_FOUND && format != FORMAT_FRAMES)
+        return fail_usage(err, "a model is written only as frames; leave out --to");
+    bool binary = job.writing.format == FORMAT_FRAMES || job.writing.compress || tool->writes_model;
+    if (binary && !job.writing.path && isatty(STDOUT_FILENO))
+        return fail_usage(
+            err, "the output is binary, and would go to a terminal; give -o FILE or a pipe");
+    return 0;
+}
+
+static int run(const struct tool *tool, struct error *err)
+{
+    const char *level = getenv("VITALS_CPU");
+    if ((level && *level && cpu_force_level(level, err) < 0) || check_terminal(tool, err) < 0)
+        return -1;
+    job.threads = threads ? (unsigned)threads : cpu_count();
+    job.reading.must_end_whole = job.writing.path != NULL;
+    if ((tool->prepare && tool->prepare(&job, err) < 0) ||
+        !(job.out = writer_open(&job.writing, err)))
+        return -1;
+    job.sink = writer_sink(job.out);
+    job.in = reader_new(job.operands.items, job.operands.count, NULL, &job.reading);
+    return tool->run(&job, err) < 0 ? -1 : sink_finish(job.sink, err);
+}
+
+/* Tells the user, and the later stages. These name the stage that failed first, and no other. */
+static int report(const struct tool *tool, const struct error *err)
+{
+    bool upstream = err->cause == ERROR_UPSTREAM;
+    char *shown =
+        err->cause == ERROR_USAGE
+            ? mem_format("%s; see %s --help", err->message, tool->name)
+            : mem_format("%s%s", upstream ? "an earlier stage failed: " : "", err->message);
+    char *passed =
+        upstream ? mem_strdup(err->message) : mem_format("%s: %s", tool->name, err->message);
+    struct error ignored;
+    if (!job.out && !job.writing.path && !isatty(STDOUT_FILENO))
+        job.out = writer_open(&job.writing, &ignored);
+    console_say(shown);
+    if (job.out)
+        writer_fail(job.out, passed);
+    free(shown);
+    free(passed);
+    return err->cause == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int cli_main(const struct tool *tool, int argc, char **argv)
+{
+    const struct cli_option *const tables[] = {tool->options, shared_options, NULL};
+    struct error err;
+    this_tool = tool;
+    mem_set_exhaustion_handler(on_exhaustion);
+    console_init(tool->name);
+    signals_init(!tool->needs_whole_input);
+    int status = options_parse(tables, argc, argv, &job.operands, &err);
+    choose_output();
+    if (status == 0 && wants_help)
+        print_help(tool);
+    else if (status == 0 && wants_version)
+        printf("%s (vitals) %s\n", tool->name, VERSION);
+    else if (status == 0)
+        status = run(tool, &err);
+
+    const struct input *last = job.in ? reader_input(job.in) : NULL;
+    bool read_a_file = last && !last->live;
+    reader_free(job.in);
+    console_clear_progress();
+    if (status < 0)
+        status = report(tool, &err);
+    writer_free(job.out);
+    options_free(tables);
+    free(job.operands.items);
+    if (status != 0 || read_a_file)
+        signals_reraise();
+    return status;
+}
+
+void job_is_a_listing(struct job *listing)
+{
+    listing->writing.table.fitted = true;
+    if (format == NOT_FOUND)
+        listing->writing.format = FORMAT_TABLE;
+}
+
+int job_pump(struct job *pumped, struct sink *stage, struct error *err)
+{
+    int status = stage ? pump(pumped->in, stage, pumped->out, err) : -1;
+    sink_free(stage);
+    return status;
+}

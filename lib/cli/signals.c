@@ -1,0 +1,51 @@
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/replace.h"
+#include "base/stop.h"
+
+enum { GRACE_SECONDS = 3 }; /* in case the output is blocked */
+
+static volatile sig_atomic_t received, is_gentle;
+
+static void die(int number)
+{
+    replacement_abandon();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    int saved = errno;
+    if (received || !is_gentle || number == SIGHUP) {
+        die(number == SIGALRM ? received : number);
+    } else {
+        received = number;
+        stop_request();
+        signal(SIGALRM, on_signal);
+        alarm(GRACE_SECONDS);
+    }
+    errno = saved;
+}
+
+void signals_init(bool gentle)
+{
+    stop_init();
+    is_gentle = gentle;
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
+    signal(SIGTERM, on_signal);
+    signal(SIGINT, on_signal);
+    if (signal(SIGHUP, on_signal) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN);
+}
+
+void signals_reraise(void)
+{
+    if (received)
+        die(received);
+}

@@ -1,0 +1,196 @@
+#include "frame/binding.h"
+
+#include "base/mem.h"
+#include "base/note.h"
+
+#define AMBIGUOUS (NOT_FOUND - 1)
+
+char *name_without_source(const char *name)
+{
+    const char *source = NULL;
+    for (const char *at = name; (at = strstr(at, "::")); at += 2)
+        source = at;
+    if (!source)
+        return NULL;
+    return mem_format("%.*s%s", (int)(source - name), name, text_or(strstr(source, "__"), ""));
+}
+
+/* For each bare name, the one long name that has it. */
+struct bare_index {
+    struct names bare;
+    size_t *owner; /* a number among the long names, or AMBIGUOUS */
+};
+
+static void index_bare_names(struct bare_index *index, const struct names *names)
+{
+    index->owner = NEW(size_t, names->count);
+    for (size_t i = 0; i < names->count; i++) {
+        char *bare = name_without_source(names->items[i]);
+        if (bare) {
+            size_t known = index->bare.count, number = names_add(&index->bare, bare);
+            index->owner[number] = number == known ? i : AMBIGUOUS;
+        }
+        free(bare);
+    }
+}
+
+static size_t owner_of(const struct bare_index *index, const char *bare)
+{
+    size_t number = names_find(&index->bare, bare);
+    return number == NOT_FOUND ? NOT_FOUND : index->owner[number];
+}
+
+struct loose_matcher {
+    const struct names *wanted, *found;
+    struct bare_index of_wanted, of_found;
+};
+
+static size_t match_loosely(struct loose_matcher *matcher, const char *name)
+{
+    if (!matcher->of_wanted.owner) {
+        index_bare_names(&matcher->of_wanted, matcher->wanted);
+        index_bare_names(&matcher->of_found, matcher->found);
+    }
+    size_t number = owner_of(&matcher->of_found, name);
+    char *bare = number == NOT_FOUND ? name_without_source(name) : NULL;
+    if (bare) {
+        number = names_find(matcher->found, bare);
+        if (number != NOT_FOUND && (owner_of(&matcher->of_wanted, bare) == AMBIGUOUS ||
+                                    names_find(matcher->wanted, bare) != NOT_FOUND))
+            number = AMBIGUOUS;
+    }
+    free(bare);
+    return number;
+}
+
+static void begin(struct binding *binding, size_t count)
+{
+    binding_free(binding);
+    binding->count = count;
+    binding->columns = NEW(const struct column *, count);
+    binding->slots = NEW(uint32_t, count);
+}
+
+static void finish(struct binding *binding, const struct schema *found)
+{
+    bool plain = true, in_order = binding->count == found->width;
+    for (size_t i = 0; i < binding->count; i++) {
+        const struct column *column = binding->columns[i];
+        binding->slots[i] = column ? (uint32_t)column->slot : 0;
+        plain = plain && column && column->type == TYPE_DOUBLE;
+        in_order = in_order && binding->slots[i] == i;
+    }
+    binding->plain = plain;
+    binding->identity = plain && in_order;
+}
+
+static int explain_unbound(const char *name, size_t number, const char *owner, struct error *err)
+{
+    if (number == NOT_FOUND)
+        return fail(err, "no column '%s', which %s needs; give it input that has it", name, owner);
+    if (number == AMBIGUOUS)
+        return fail(err,
+                    "'%s' of %s is ambiguous, as more than one source has that metric; name the "
+                    "sources with tsjoin",
+                    name, owner);
+    return fail(err, "column '%s' holds text, but %s needs numbers; correct its cells", name,
+                owner);
+}
+
+int binding_require(struct binding *binding, const struct names *wanted, const struct schema *found,
+                    const char *owner, struct error *err)
+{
+    begin(binding, wanted->count);
+    struct loose_matcher matcher = {.wanted = wanted, .found = &found->names};
+    int status = 0;
+    for (size_t i = 0; i < wanted->count && status == 0; i++) {
+        size_t number = names_find(&found->names, wanted->items[i]);
+        if (number == NOT_FOUND)
+            number = match_loosely(&matcher, wanted->items[i]);
+        if (number >= AMBIGUOUS || column_is_field(&found->columns[number]))
+            status = explain_unbound(wanted->items[i], number, owner, err);
+        else
+            binding->columns[i] = &found->columns[number];
+    }
+    names_free(&matcher.of_wanted.bare);
+    names_free(&matcher.of_found.bare);
+    free(matcher.of_wanted.owner);
+    free(matcher.of_found.owner);
+    finish(binding, found);
+    return status;
+}
+
+void binding_allow_absent(struct binding *binding, const struct names *wanted,
+                          const struct schema *found)
+{
+    begin(binding, wanted->count);
+    for (size_t i = 0; i < wanted->count; i++) {
+        const struct column *column = schema_find(found, wanted->items[i]);
+        binding->columns[i] = column && !column_is_field(column) ? column : NULL;
+    }
+    finish(binding, found);
+}
+
+/* CSV cannot say which columns were differenced. Only tswin's recipe vouches for the roles. */
+static bool knows_differencing(const struct schema *schema)
+{
+    return recipe_number(&schema->recipe, RECIPE_LEAD, -1) >= 0;
+}
+
+int binding_conform(struct binding *binding, const struct schema *wanted,
+                    const struct schema *found, const char *owner, struct error *err)
+{
+    if (recipe_check(&found->recipe, &wanted->recipe, owner, err) < 0 ||
+        binding_require(binding, &wanted->names, found, owner, err) < 0)
+        return -1;
+    if (!knows_differencing(wanted) || !knows_differencing(found))
+        return 0;
+    for (size_t i = 0; i < wanted->count; i++) {
+        bool differenced = binding->columns[i]->role == ROLE_DIFFERENCE;
+        if (differenced != (wanted->columns[i].role == ROLE_DIFFERENCE))
+            return fail(err,
+                        "differencing differs: '%s' is %sdifferenced here, unlike in %s; make "
+                        "both with the same --counters",
+                        binding->columns[i]->name, differenced ? "" : "not ", owner);
+    }
+    return 0;
+}
+
+struct schema *schema_of_metrics(const struct schema *found, struct error *err)
+{
+    struct schema *metrics = schema_like(found);
+    for (size_t i = 0; i < found->count; i++) {
+        const struct column *column = &found->columns[i];
+        if (column_is_metric(column))
+            schema_append(metrics, column->name, TYPE_DOUBLE, column->role);
+        else if (column->type == TYPE_TEXT && column->role != ROLE_KEY)
+            note("left out column '%s', which holds text", column->name);
+    }
+    if (metrics->count > 0)
+        return metrics;
+    schema_release(metrics);
+    error_set(err, ERROR_DATA, "no column of numbers; check the header and the separator");
+    return NULL;
+}
+
+void binding_gather(const struct binding *binding, const union cell *cells, double *values)
+{
+    if (binding->identity) {
+        memcpy(values, cells, binding->count * sizeof *values);
+    } else if (binding->plain) {
+        for (size_t i = 0; i < binding->count; i++)
+            values[i] = cells[binding->slots[i]].real;
+    } else {
+        for (size_t i = 0; i < binding->count; i++) {
+            const struct column *column = binding->columns[i];
+            values[i] = column ? cell_number(cells[column->slot], column->type) : NAN;
+        }
+    }
+}
+
+void binding_free(struct binding *binding)
+{
+    free(binding->columns);
+    free(binding->slots);
+    *binding = (struct binding){0};
+}

@@ -1,0 +1,35 @@
+/* Finds, by name, the number columns that a stage wants among those that a stream has. */
+#pragma once
+
+#include "frame/row.h"
+
+struct binding {
+    size_t count;
+    const struct column **columns; /* of the stream; NULL where it lacks one */
+    uint32_t *slots;
+    bool plain;    /* all are present and doubles */
+    bool identity; /* and they are the stream's cells, in order */
+};
+
+/* A bare METRIC and METRIC::SOURCE match each other when only one fits. Fails on a name that is
+ * absent or ambiguous. `owner` says who wants them, such as "the model". */
+MUST_CHECK int binding_require(struct binding *binding, const struct names *wanted,
+                               const struct schema *found, const char *owner, struct error *err);
+
+/* Exact names only. An absent column reads as missing. */
+void binding_allow_absent(struct binding *binding, const struct names *wanted,
+                          const struct schema *found);
+
+/* Binds the columns of `wanted`, and checks that the stream was made the same way. */
+MUST_CHECK int binding_conform(struct binding *binding, const struct schema *wanted,
+                               const struct schema *found, const char *owner, struct error *err);
+
+/* The metrics of a stream with its recipe, as the `wanted` of later headers. Notes the text
+ * columns that it leaves out, and fails if nothing is left. */
+struct schema *schema_of_metrics(const struct schema *found, struct error *err);
+
+void binding_gather(const struct binding *binding, const union cell *cells, double *values);
+void binding_free(struct binding *binding);
+
+/* The name without its ::SOURCE, or NULL if it has none. The caller frees it. */
+char *name_without_source(const char *name);

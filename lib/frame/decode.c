@@ -1,0 +1,202 @@
+#include "frame/decode.h"
+
+#include "base/checksum.h"
+#include "frame/encode.h"
+#include "frame/header.h"
+#include "frame/measure.h"
+
+struct decoder {
+    struct input *in;
+    struct frame_measure measure;
+    msgpack_zone *zone;
+    struct schema *schema; /* NULL between streams */
+    struct stream_totals totals;
+    uint64_t rows;
+    struct field *fields;
+    bool *field_is_text;
+    struct buf texts;
+};
+
+struct decoder *decoder_new(struct input *in)
+{
+    struct decoder *decoder = NEW(struct decoder, 1);
+    decoder->in = in;
+    if (!(decoder->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)))
+        mem_exhausted();
+    return decoder;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    msgpack_zone_free(decoder->zone);
+    schema_release(decoder->schema);
+    free(decoder->fields);
+    free(decoder->field_is_text);
+    buf_free(&decoder->texts);
+    free(decoder);
+}
+
+uint64_t decoder_rows(const struct decoder *decoder)
+{
+    return decoder->rows;
+}
+
+static int corrupt(const char *what, struct error *err)
+{
+    return fail(err, "the stream is corrupt: %s; make it again", what);
+}
+
+static int place(const struct decoder *decoder, struct error *err)
+{
+    if (decoder->rows == 0)
+        return fail_at(err, "%s", decoder->in->name);
+    return fail_at(err, "%s: after row %llu", decoder->in->name, (unsigned long long)decoder->rows);
+}
+
+/* On READ_OK a whole frame, of measure.length bytes, is at the front of the input. */
+static enum read_status await_frame(struct decoder *decoder, bool wait, struct error *err)
+{
+    struct input *in = decoder->in;
+    for (;;) {
+        if (!decoder->schema && decoder->measure.length == 0)
+            input_expect_new_coding(in);
+        int whole = frame_measure(&decoder->measure, (const unsigned char *)input_bytes(in),
+                                  input_available(in), err);
+        if (whole > 0)
+            return READ_OK;
+        if (whole < 0) {
+            struct error why = *err;
+            corrupt(why.message, err);
+            return place(decoder, err);
+        }
+        enum read_status status = input_fill(in, wait, err);
+        if (status == READ_END && !in->stopped && (decoder->schema || input_available(in))) {
+            error_set(err, ERROR_DATA,
+                      "the stream is cut short, with no end marker; make it again, or keep its "
+                      "whole rows with tscat --salvage");
+            return place(decoder, err);
+        }
+        if (status != READ_OK)
+            return status;
+    }
+}
+
+static enum read_status take_header(struct decoder *decoder, const msgpack_object *frame,
+                                    struct error *err)
+{
+    struct schema *schema = header_decode(frame, err);
+    if (!schema)
+        return READ_FAILED;
+    schema_release(decoder->schema);
+    decoder->schema = schema;
+    RESIZE(decoder->fields, schema->field_count);
+    RESIZE(decoder->field_is_text, schema->field_count);
+    for (size_t i = 0; i < schema->count; i++)
+        if (column_is_field(&schema->columns[i]))
+            decoder->field_is_text[schema->columns[i].slot] = schema->columns[i].type == TYPE_TEXT;
+    return READ_HEADER;
+}
+
+static enum read_status take_row(struct decoder *decoder, const msgpack_object *frame,
+                                 struct row *row, struct error *err)
+{
+    const struct schema *schema = decoder->schema;
+    const msgpack_object *items = frame->via.array.ptr;
+    size_t count = schema->field_count, cell_bytes = schema->width * schema->depth * sizeof(double);
+    if (frame->via.array.size != count + 1 || items[count].type != MSGPACK_OBJECT_BIN ||
+        items[count].via.bin.size != cell_bytes)
+        return corrupt("a row does not fit its header", err);
+
+    /* Each text had a length byte in the frame, which leaves room for its NUL. */
+    char *texts = buf_room(&decoder->texts, decoder->measure.length - cell_bytes);
+    for (size_t i = 0; i < count; i++) {
+        struct field field = MISSING_FIELD;
+        if (decoder->field_is_text[i] && object_is_text(&items[i])) {
+            if (items[i].via.str.size > 0) {
+                field.text = texts;
+                texts = mempcpy(texts, items[i].via.str.ptr, items[i].via.str.size);
+                *texts++ = '\0';
+            }
+        } else if (items[i].type != MSGPACK_OBJECT_NIL) {
+            field.number = object_number(&items[i]);
+            if (decoder->field_is_text[i] || !isfinite(field.number))
+                return corrupt("a key does not have its column's type", err);
+        }
+        decoder->fields[i] = field;
+    }
+    row->fields = decoder->fields;
+    row->cells = (const union cell *)items[count].via.bin.ptr;
+    decoder->totals.rows++;
+    decoder->rows++;
+    return READ_OK;
+}
+
+/* Comparing bytes, not values, leaves no bit of the marker itself unchecked. */
+static enum read_status take_end(struct decoder *decoder, const char *bytes, struct error *err)
+{
+    struct buf *expected = &decoder->texts;
+    encode_end(expected, &decoder->totals);
+    bool agrees = expected->length == decoder->measure.length &&
+                  memcmp(expected->data, bytes, expected->length) == 0;
+    expected->length = 0;
+    if (!agrees)
+        return corrupt("its row count or checksum is wrong", err);
+    schema_release(decoder->schema);
+    decoder->schema = NULL;
+    decoder->totals = (struct stream_totals){0};
+    return READ_END;
+}
+
+/* READ_END here is the end of one stream, which another may follow. */
+static enum read_status take_frame(struct decoder *decoder, const char *bytes, struct row *row,
+                                   struct error *err)
+{
+    msgpack_object frame;
+    msgpack_zone_clear(decoder->zone);
+    msgpack_unpack_return unpacked =
+        msgpack_unpack(bytes, decoder->measure.length, NULL, decoder->zone, &frame);
+    if (unpacked == MSGPACK_UNPACK_NOMEM_ERROR)
+        mem_exhausted();
+    if (unpacked != MSGPACK_UNPACK_SUCCESS)
+        return corrupt("a frame is not msgpack", err);
+
+    if (frame.type == MSGPACK_OBJECT_ARRAY && decoder->schema)
+        return take_row(decoder, &frame, row, err);
+    if (frame.type == MSGPACK_OBJECT_MAP) {
+        const msgpack_object *message = map_lookup(&frame, "error");
+        if (object_is_text(message)) {
+            error_set(err, ERROR_UPSTREAM, "%.*s", (int)message->via.str.size,
+                      message->via.str.ptr);
+            return READ_FAILED;
+        }
+        if (map_lookup(&frame, "vitals"))
+            return take_header(decoder, &frame, err);
+        if (map_lookup(&frame, "end") && decoder->schema)
+            return take_end(decoder, bytes, err);
+    }
+    return corrupt(decoder->schema ? "a frame is of no known kind" : "a header was due", err);
+}
+
+enum read_status decoder_next(struct decoder *decoder, bool wait, struct row *row,
+                              struct error *err)
+{
+    for (;;) {
+        enum read_status status = await_frame(decoder, wait, err);
+        if (status != READ_OK)
+            return status;
+        const char *bytes = input_bytes(decoder->in);
+        size_t length = decoder->measure.length;
+        status = take_frame(decoder, bytes, row, err);
+        if (status == READ_FAILED)
+            return place(decoder, err);
+        decoder->in->taken += length;
+        decoder->measure = (struct frame_measure){0};
+        if (status != READ_END) {
+            decoder->totals.crc = checksum_add(decoder->totals.crc, bytes, length);
+            row->schema = decoder->schema;
+            return status;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+#include "frame/row.h"
+
+#include "base/mem.h"
+
+const char *row_label(const struct row *row, size_t slot)
+{
+    const char *label = row_text(row, slot);
+    return label && *label && strcmp(label, "skip") != 0 ? label : NULL;
+}
+
+void row_copy_keys(const struct row *row, struct field *keys)
+{
+    const struct column *column = row->schema->columns;
+    for (size_t seen = 0; seen < row->schema->field_count; column++) {
+        if (column->role == ROLE_KEY)
+            *keys++ = row->fields[column->slot];
+        seen += column_is_field(column);
+    }
+}
+
+static size_t fields_bytes(const struct field *fields, size_t count)
+{
+    size_t bytes = count * sizeof *fields;
+    for (size_t i = 0; i < count; i++)
+        bytes += fields[i].text ? strlen(fields[i].text) + 1 : 0;
+    return bytes;
+}
+
+static void copy_fields(struct field *copy, const struct field *fields, size_t count)
+{
+    char *texts = (char *)(copy + count);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = fields[i];
+        if (fields[i].text) {
+            copy[i].text = texts;
+            texts = stpcpy(texts, fields[i].text) + 1;
+        }
+    }
+}
+
+struct field *fields_clone(const struct field *fields, size_t count)
+{
+    struct field *copy = mem_resize(NULL, fields_bytes(fields, count), 1);
+    copy_fields(copy, fields, count);
+    return copy;
+}
+
+struct row *row_clone(const struct row *row)
+{
+    const struct schema *schema = row->schema;
+    size_t cell_count = schema->width * schema->depth, cell_bytes = cell_count * sizeof(union cell);
+    struct row *copy = mem_resize(
+        NULL, sizeof *copy + cell_bytes + fields_bytes(row->fields, schema->field_count), 1);
+    union cell *cells = (union cell *)(copy + 1);
+    struct field *fields = (void *)(cells + cell_count);
+    if (cell_bytes)
+        memcpy(cells, row->cells, cell_bytes);
+    copy_fields(fields, row->fields, schema->field_count);
+    *copy = (struct row){schema_retain(schema), fields, cells};
+    return copy;
+}
+
+void row_free(struct row *row)
+{
+    if (row)
+        schema_release((struct schema *)row->schema);
+    free(row);
+}

@@ -1,0 +1,79 @@
+/* What a header says: the kind of rows, their columns and their recipe.
+ * A schema is built once, then shared by reference count and never changed. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/names.h"
+#include "frame/recipe.h"
+
+enum kind { KIND_TABLE, KIND_SAMPLES, KIND_WINDOWS, KIND_FEATURES, KIND_PREDICTIONS, KIND_MODEL };
+enum column_type { TYPE_DOUBLE, TYPE_COUNTER, TYPE_TEXT };
+/* A difference is a value that was made from the steps of a cumulative counter. */
+enum column_role { ROLE_KEY, ROLE_VALUE, ROLE_DIFFERENCE };
+
+extern const char *const kind_names[], *const type_names[], *const role_names[];
+
+struct column {
+    const char *name;
+    enum column_type type;
+    enum column_role role;
+    size_t slot; /* among the row's fields if column_is_field, else among its cells */
+};
+
+struct schema {
+    atomic_uint references;
+    enum kind kind;
+    char *part;   /* which table of a model this is; else NULL */
+    size_t depth; /* cells a number column: a window's length, else 1 */
+    struct recipe recipe;
+    struct column *columns;
+    size_t count, capacity;
+    size_t field_count; /* keys and texts */
+    size_t width;       /* number columns */
+    struct names names;
+};
+
+static inline bool column_is_field(const struct column *column)
+{
+    return column->role == ROLE_KEY || column->type == TYPE_TEXT;
+}
+
+/* A number that a model may read: any but LDMS's bookkeeping. */
+bool column_is_metric(const struct column *column);
+bool is_bookkeeping_name(const char *name);
+/* time, start, end and segment are the keys that hold seconds. All other keys are text. */
+bool is_time_key(const char *name);
+/* A key that CSV can head by its bare name. */
+bool is_standard_key(const char *name);
+
+struct schema *schema_new(enum kind kind);
+/* No columns yet, but the kind, part, depth and recipe of `model`. */
+struct schema *schema_like(const struct schema *model);
+struct schema *schema_copy(const struct schema *schema);
+/* The keys and recipe of `model`, to which a stage adds its own columns. */
+struct schema *schema_with_keys_of(const struct schema *model, enum kind kind);
+struct schema *schema_retain(const struct schema *schema);
+void schema_release(struct schema *schema);
+/* Makes `*holder` refer to `schema`, releasing what it held. */
+void schema_assign(struct schema **holder, const struct schema *schema);
+
+/* Adds a column whose name may come from a user: fails on a repeat, or on one too many. */
+MUST_CHECK int schema_add(struct schema *schema, const char *name, enum column_type type,
+                          enum column_role role, struct error *err);
+/* Adds a column that is known to be new. Returns its slot. */
+size_t schema_append(struct schema *schema, const char *name, enum column_type type,
+                     enum column_role role);
+/* Adds the key unless it is there, and gives its slot. Fails if a non-key has the name. */
+MUST_CHECK int schema_need_key(struct schema *schema, const char *name, size_t *slot,
+                               struct error *err);
+
+const struct column *schema_find(const struct schema *schema, const char *name);
+/* The slot of a key or text column, or NOT_FOUND. */
+size_t schema_field(const struct schema *schema, const char *name);
+/* The slot of a number column, or NOT_FOUND. */
+size_t schema_cell(const struct schema *schema, const char *name);
+bool schema_equal(const struct schema *a, const struct schema *b);
+
+/* A table passes for any kind but windows and models, which have a shape of their own. */
+MUST_CHECK int schema_expect(const struct schema *schema, enum kind kind, struct error *err);

@@ -1,0 +1,36 @@
+/* The rows of one file or pipe, whether it holds frames or CSV. */
+#pragma once
+
+#include "base/input.h"
+#include "base/list.h"
+#include "text/csv_layout.h"
+
+struct read_options {
+    struct csv_options csv;
+    struct text_list headers;  /* FILE, or SOURCE=FILE */
+    struct text_list settings; /* KEY=VALUE, given to every row */
+    bool salvage;              /* a fault in frames ends that file, and is no error */
+    bool must_end_whole;       /* a stop request may not cut frames short */
+};
+
+struct source;
+
+/* `name` picks among the headers; NULL means the name that the path gives. The path and the options
+ * must outlive the source. */
+struct source *source_open(const char *path, const char *name, const struct read_options *options,
+                           struct error *err);
+/* Reads a descriptor that stays the caller's. */
+struct source *source_attach(int fd, const char *description, const struct read_options *options);
+void source_close(struct source *source);
+
+/* With READ_HEADER only row->schema is set. The row is valid until the next call. */
+MUST_CHECK enum read_status source_next(struct source *source, bool wait, struct row *row,
+                                        struct error *err);
+/* Puts the place of the latest row in front of an error. */
+void source_locate(const struct source *source, struct error *err);
+struct input *source_input(struct source *source);
+
+/* A file's base name up to its first dot. The caller frees it. */
+char *source_name_of(const char *path);
+/* Whether this is one of LDMS's SCHEMA.HEADER or SCHEMA.KIND files. */
+bool is_ldms_companion(const char *path);

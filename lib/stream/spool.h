@@ -1,0 +1,15 @@
+/* Keeps rows in a nameless temporary file, to go through them a second time. */
+#pragma once
+
+#include "stream/writer.h"
+
+struct spool {
+    int fd;
+    struct writer *writer;
+};
+
+MUST_CHECK int spool_open(struct spool *spool, struct error *err);
+/* Gives all that was written to the spool's writer to a sink, and finishes that. */
+MUST_CHECK int spool_replay(struct spool *spool, struct sink *sink, struct error *err);
+/* A zeroed spool is safe to close. */
+void spool_close(struct spool *spool);

@@ -1,0 +1,209 @@
+#include "stream/summary.h"
+
+#include "base/bounds.h"
+#include "base/mem.h"
+#include "stream/report.h"
+#include "text/number.h"
+#include "text/timestamp.h"
+
+/* How often each value of one key occurs. */
+struct census {
+    struct names values;
+    uint64_t *counts;
+    size_t capacity, slot;
+};
+
+struct model_fact {
+    bool of_class; /* else of a column */
+    char *name;
+    double value;
+};
+
+struct summary {
+    struct sink sink;
+    struct sink *next;
+    struct schema *all; /* the first header, with the columns of all the later ones */
+    uint64_t rows, headers;
+    size_t start_slot, end_slot;
+    double first, last;
+    struct census nodes, jobs, labels, classes;
+    struct model_fact *facts;
+    size_t fact_count, fact_capacity;
+};
+
+static void census_count(struct census *census, const struct row *row)
+{
+    const char *value = row_text(row, census->slot);
+    size_t known = census->values.count;
+    if (!value || known >= MAX_SERIES)
+        return;
+    size_t number = names_add(&census->values, value);
+    RESERVE(census->counts, census->capacity, known + 1);
+    census->counts[number] = number == known ? 1 : census->counts[number] + 1;
+}
+
+static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    struct summary *summary = (struct summary *)sink;
+    if (summary->headers++ == 0)
+        summary->all = schema_like(schema);
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct column *column = &schema->columns[i];
+        if (!schema_find(summary->all, column->name) &&
+            schema_add(summary->all, column->name, column->type, column->role, err) < 0)
+            return -1;
+    }
+    summary->start_slot = schema_field(schema, schema_find(schema, "time") ? "time" : "start");
+    summary->end_slot = schema_field(schema, schema_find(schema, "time") ? "time" : "end");
+    summary->nodes.slot = schema_field(schema, "node");
+    summary->jobs.slot = schema_field(schema, "job");
+    summary->labels.slot = schema_field(schema, "label");
+    summary->classes.slot = schema_field(schema, "predicted");
+    return 0;
+}
+
+static void note_model_fact(struct summary *summary, const struct row *row)
+{
+    bool of_class = same_text(row->schema->part, "classes");
+    const char *name = row_text(row, schema_field(row->schema, "name"));
+    size_t cell = schema_cell(row->schema, of_class ? "rows" : "importance");
+    if (!name || cell == NOT_FOUND)
+        return;
+    RESERVE(summary->facts, summary->fact_capacity, summary->fact_count + 1);
+    summary->facts[summary->fact_count++] =
+        (struct model_fact){of_class, mem_strdup(name), row->cells[cell].real};
+}
+
+static int take_row(struct sink *sink, const struct row *row, struct error *err)
+{
+    (void)err;
+    struct summary *summary = (struct summary *)sink;
+    summary->rows++;
+    if (row->schema->kind == KIND_MODEL)
+        note_model_fact(summary, row);
+    summary->first = fmin(summary->first, row_time(row, summary->start_slot));
+    summary->last = fmax(summary->last, row_time(row, summary->end_slot));
+    census_count(&summary->nodes, row);
+    census_count(&summary->jobs, row);
+    census_count(&summary->labels, row);
+    census_count(&summary->classes, row);
+    return 0;
+}
+
+static void info_begin(struct report *report)
+{
+    report_begin(report);
+    report_add_text(report, "section");
+    report_add_text(report, "name");
+    report_add_text(report, "value");
+}
+
+static void info_text(struct report *report, const char *section, const char *name,
+                      const char *value)
+{
+    report_text(report, section);
+    report_text(report, name);
+    report_text(report, value);
+}
+
+static void info_number(struct report *report, const char *section, const char *name, double value)
+{
+    char text[NUMBER_TEXT_BYTES];
+    format_number(value, text);
+    info_text(report, section, name, text);
+}
+
+static void info_recipe(struct report *report, const struct recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->count; i++) {
+        const struct setting *setting = &recipe->settings[i];
+        if (setting->text)
+            info_text(report, "recipe", setting->name, setting->text);
+        else
+            info_number(report, "recipe", setting->name, setting->number);
+    }
+}
+
+static void report_census(struct report *report, const char *section, const struct census *census)
+{
+    for (size_t i = 0; i < census->values.count; i++)
+        info_number(report, section, census->values.items[i], (double)census->counts[i]);
+}
+
+static int classes_then_largest(const void *left, const void *right)
+{
+    const struct model_fact *a = left, *b = right;
+    if (a->of_class != b->of_class)
+        return a->of_class ? -1 : 1;
+    return a->value > b->value ? -1 : a->value < b->value ? 1 : strcmp(a->name, b->name);
+}
+
+static int finish_model(struct summary *summary, struct report *report, struct error *err)
+{
+    info_recipe(report, &summary->all->recipe);
+    if (summary->fact_count)
+        qsort(summary->facts, summary->fact_count, sizeof *summary->facts, classes_then_largest);
+    for (size_t i = 0; i < summary->fact_count; i++) {
+        const struct model_fact *fact = &summary->facts[i];
+        info_number(report, fact->of_class ? "class" : "importance", fact->name,
+                    round(fact->value * 1e6) / 1e6);
+    }
+    return report_end(report, err);
+}
+
+static int finish(struct sink *sink, struct error *err)
+{
+    struct summary *summary = (struct summary *)sink;
+    const struct schema *all = summary->all;
+    struct report report = {.out = summary->next};
+    char time[TIME_TEXT_BYTES];
+    info_begin(&report);
+    if (!all)
+        return report_end(&report, err);
+    info_text(&report, "stream", "kind", kind_names[all->kind]);
+    if (all->kind == KIND_MODEL)
+        return finish_model(summary, &report, err);
+    info_number(&report, "stream", "rows", (double)summary->rows);
+    info_number(&report, "stream", "columns", (double)all->count);
+    info_number(&report, "stream", "headers", (double)summary->headers);
+    info_number(&report, "stream", "nodes", (double)summary->nodes.values.count);
+    info_number(&report, "stream", "jobs", (double)summary->jobs.values.count);
+    if (summary->first <= summary->last) {
+        info_text(&report, "stream", "from", format_time(summary->first, time));
+        info_text(&report, "stream", "to", format_time(summary->last, time));
+    }
+    info_recipe(&report, &all->recipe);
+    report_census(&report, "label", &summary->labels);
+    report_census(&report, "predicted", &summary->classes);
+    for (size_t i = 0; i < all->count; i++) {
+        const struct column *column = &all->columns[i];
+        info_text(&report, "column", column->name,
+                  column->role == ROLE_VALUE ? type_names[column->type] : role_names[column->role]);
+    }
+    return report_end(&report, err);
+}
+
+static void release(struct sink *sink)
+{
+    struct summary *summary = (struct summary *)sink;
+    struct census *all[] = {&summary->nodes, &summary->jobs, &summary->labels, &summary->classes};
+    for (size_t i = 0; i < 4; i++) {
+        names_free(&all[i]->values);
+        free(all[i]->counts);
+    }
+    for (size_t i = 0; i < summary->fact_count; i++)
+        free(summary->facts[i].name);
+    free(summary->facts);
+    schema_release(summary->all);
+    free(summary);
+}
+
+struct sink *summary_new(struct sink *next)
+{
+    struct summary *summary = NEW(struct summary, 1);
+    *summary = (struct summary){.sink = {take_header, take_row, finish, release},
+                                .next = next,
+                                .first = INFINITY,
+                                .last = -INFINITY};
+    return &summary->sink;
+}

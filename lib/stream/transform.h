@@ -1,0 +1,26 @@
+/* Runs a stage that makes one row from each row, in batches, on threads, keeping their order. */
+#pragma once
+
+#include "frame/binding.h"
+#include "stream/reader.h"
+#include "stream/writer.h"
+
+struct batch {
+    size_t rows;
+    const double *inputs; /* each row's bound columns; a window's, sample by sample */
+    double *outputs;      /* each row's cells */
+    struct field *texts;  /* each row's fields that follow its keys */
+};
+
+struct transform {
+    void *context;
+    size_t least_rows; /* that a batch should have, if the input and memory allow */
+    /* For each header: binds the columns to read, and makes the output's schema, which starts with
+     * the input's keys. No batch is in progress meanwhile. */
+    struct schema *(*prepare)(void *context, const struct schema *in, struct binding *inputs,
+                              struct error *err);
+    void (*compute)(void *context, unsigned worker, const struct batch *batch);
+};
+
+MUST_CHECK int transform_run(const struct transform *transform, struct reader *in,
+                             struct writer *out, unsigned threads, struct error *err);

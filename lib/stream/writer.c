@@ -1,0 +1,123 @@
+#include "stream/writer.h"
+
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/replace.h"
+#include "frame/encode.h"
+
+const char *const format_names[] = {"frames", "csv", "jsonl", "table", NULL};
+
+struct writer {
+    struct sink sink;
+    struct output out;
+    struct replacement file;
+    struct sink *printer; /* NULL for frames */
+    struct schema *schema;
+    struct stream_totals totals;
+    bool finished;
+};
+
+static int write_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    struct writer *writer = (struct writer *)sink;
+    bool same = writer->schema && schema_equal(schema, writer->schema);
+    schema_assign(&writer->schema, schema);
+    if (same)
+        return 0;
+    if (writer->printer)
+        return sink_header(writer->printer, schema, err);
+    return encode_header(&writer->out, &writer->totals, schema, err);
+}
+
+static int write_row(struct sink *sink, const struct row *row, struct error *err)
+{
+    struct writer *writer = (struct writer *)sink;
+    if (row->schema != writer->schema && write_header(sink, row->schema, err) < 0)
+        return -1;
+    if (!writer->printer)
+        return encode_row(&writer->out, &writer->totals, row, err);
+    return sink_row(writer->printer, row, err) < 0 ? -1 : output_settle(&writer->out, err);
+}
+
+static int finish(struct sink *sink, struct error *err)
+{
+    struct writer *writer = (struct writer *)sink;
+    if (!writer->printer && !writer->schema) {
+        writer->schema = schema_new(KIND_TABLE); /* stopped before any input came */
+        if (encode_header(&writer->out, &writer->totals, writer->schema, err) < 0)
+            return -1;
+    }
+    if (!writer->printer)
+        encode_end(&writer->out.pending, &writer->totals);
+    else if (sink_finish(writer->printer, err) < 0)
+        return -1;
+    writer->finished = true;
+    return output_finish(&writer->out, err) < 0 ? -1 : replacement_commit(&writer->file, err);
+}
+
+static struct writer *writer_new(int fd, const char *name, bool compress)
+{
+    struct writer *writer = NEW(struct writer, 1);
+    writer->sink = (struct sink){write_header, write_row, finish, NULL};
+    writer->file.fd = -1;
+    output_init(&writer->out, fd, name, compress);
+    widen_pipe(fd);
+    return writer;
+}
+
+struct writer *writer_attach(int fd, const char *description)
+{
+    return writer_new(fd, description, false);
+}
+
+struct writer *writer_open(const struct write_options *options, struct error *err)
+{
+    struct replacement file = {.fd = -1};
+    if (options->path && replacement_open(&file, options->path, err) < 0)
+        return NULL;
+    struct writer *writer = writer_new(options->path ? file.fd : STDOUT_FILENO,
+                                       text_or(options->path, "stdout"), options->compress);
+    writer->file = file;
+    if (options->format == FORMAT_CSV)
+        writer->printer = csv_printer_new(&writer->out.pending);
+    else if (options->format == FORMAT_JSONL)
+        writer->printer = json_printer_new(&writer->out.pending);
+    else if (options->format == FORMAT_TABLE)
+        writer->printer = table_printer_new(&writer->out.pending, options->table);
+    return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    sink_free(writer->printer);
+    schema_release(writer->schema);
+    output_free(&writer->out);
+    replacement_close(&writer->file);
+    free(writer);
+}
+
+struct sink *writer_sink(struct writer *writer)
+{
+    return &writer->sink;
+}
+
+/* No one reads a file that has no name yet, and its zstd blocks should not depend on timing. */
+int writer_flush(struct writer *writer, struct error *err)
+{
+    return writer->file.target ? 0 : output_flush(&writer->out, err);
+}
+
+void writer_fail(struct writer *writer, const char *message)
+{
+    if (writer->finished || writer->file.target)
+        return;
+    writer->finished = true;
+    if (!writer->printer)
+        encode_error(&writer->out.pending, message);
+    struct error ignored;
+    if (output_finish(&writer->out, &ignored) < 0)
+        return; /* the first error is the one to tell */
+}

@@ -1,0 +1,31 @@
+/* A tool's output: frames or text, to standard output or to a file that appears only when whole. */
+#pragma once
+
+#include "frame/sink.h"
+#include "text/printer.h"
+
+enum format { FORMAT_FRAMES, FORMAT_CSV, FORMAT_JSONL, FORMAT_TABLE };
+
+extern const char *const format_names[];
+
+struct write_options {
+    const char *path; /* NULL for standard output */
+    enum format format;
+    bool compress;
+    struct table_style table;
+};
+
+struct writer;
+
+struct writer *writer_open(const struct write_options *options, struct error *err);
+/* Writes frames to a descriptor that stays the caller's. */
+struct writer *writer_attach(int fd, const char *description);
+/* Discards a file that was not finished. */
+void writer_free(struct writer *writer);
+
+/* Finishing it ends the stream, and gives a file its name. */
+struct sink *writer_sink(struct writer *writer);
+/* Call before waiting for input, so that a live reader is not kept waiting too. */
+MUST_CHECK int writer_flush(struct writer *writer, struct error *err);
+/* Ends the output so that every later stage fails with this message. */
+void writer_fail(struct writer *writer, const char *message);

@@ -1,0 +1,52 @@
+/* What a CSV header means: which columns are keys, and where each one's cells go in a row. */
+#pragma once
+
+#include "frame/row.h"
+#include "text/csv_split.h"
+
+struct csv_options {
+    const char *time, *node, *job; /* names of the key columns, where they are not the usual ones */
+    bool all_text;                 /* every column but the times is a text key */
+    bool skip_bad;                 /* count and skip a bad line rather than fail */
+    bool no_fast_path;             /* for tests */
+};
+
+enum csv_use {
+    USE_IGNORED,
+    USE_TIME,
+    USE_KEY,
+    USE_TEXT,
+    USE_UNDECIDED, /* a double, unless its first value turns out to be text */
+    USE_DOUBLE,
+    USE_COUNTER,
+    USE_ARRAY, /* LDMS's 3:9:4 */
+};
+
+struct csv_column {
+    char *name;
+    enum csv_use use;
+    bool inexact;          /* was a counter, until it met a fraction */
+    bool in_milliseconds;  /* of a time */
+    uint32_t slot, length; /* length is an array's */
+};
+
+struct csv_layout {
+    struct csv_column *columns;
+    size_t count;
+    struct names headings; /* as the file spells them */
+    bool ldms;
+    struct schema *schema; /* NULL when it is due to be built */
+};
+
+MUST_CHECK int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
+                               const struct csv_options *options, struct error *err);
+/* Builds the schema, and sets the slots, from the columns' present uses. */
+MUST_CHECK int csv_layout_build(struct csv_layout *layout, struct error *err);
+void csv_layout_free(struct csv_layout *layout);
+
+/* Whether a line among the data is another header. */
+bool csv_is_header(const struct csv_layout *layout, const struct csv_record *record);
+/* Whether any field is a number or a time, as no header's is. */
+bool csv_has_values(const struct csv_record *record);
+/* Whether a column of this name would be read as a key. */
+bool csv_names_key(const char *name);

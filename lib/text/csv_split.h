@@ -1,0 +1,31 @@
+/* Splits one line into its fields, with libcsv. */
+#pragma once
+
+#include <csv.h>
+
+#include "base/buf.h"
+
+/* Zeroed means empty. */
+struct csv_record {
+    size_t count;
+    struct buf texts; /* each field as UTF-8, ended by NUL */
+    size_t *starts, capacity;
+    const char *fault;
+    struct csv_parser parser;
+    bool parser_ready;
+};
+
+MUST_CHECK int csv_split(struct csv_record *record, const char *line, size_t length, char separator,
+                         struct error *err);
+/* Splits a header, which may begin with a hash, and finds its separator. */
+MUST_CHECK int csv_split_header(struct csv_record *record, const char *line, size_t length,
+                                char *separator, struct error *err);
+void csv_record_free(struct csv_record *record);
+
+static inline char *csv_field(const struct csv_record *record, size_t index)
+{
+    return record->texts.data + record->starts[index];
+}
+
+/* The number of fields that are not empty. */
+size_t csv_filled_fields(const struct csv_record *record);

@@ -1,0 +1,52 @@
+/* Numbers to and from text, exactly and whatever the locale. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { NUMBER_TEXT_BYTES = 32 };
+
+/* Whole numbers past this are not all doubles. */
+#define MAX_EXACT_INTEGER (UINT64_C(1) << 53)
+
+/* Decimal, with an optional exponent, or nan or inf. The whole text must be the number. */
+bool parse_number(const char *text, double *value);
+/* Digits only, within 64 bits. */
+bool parse_count(const char *text, uint64_t *count);
+/* Empty, or one of the usual spellings of a missing value. */
+bool means_missing(const char *text);
+
+/* The shortest text that reads back to the same bits. Returns its length. */
+size_t format_number(double value, char text[NUMBER_TEXT_BYTES]);
+size_t format_count(uint64_t count, char text[NUMBER_TEXT_BYTES]);
+
+static inline bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
+
+/* Reads -?DIGITS(.DIGITS)? if one division gives its value exactly. Returns where it ends, or NULL
+ * if the text needs parse_number. */
+static inline const char *scan_plain_number(const char *at, double *value)
+{
+    static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                           1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                           1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    bool negative = *at == '-';
+    const char *start = at += negative;
+    uint64_t digits = 0;
+    for (; is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    const char *point = at;
+    if (*at == '.')
+        for (at++; is_digit(*at); at++)
+            digits = digits * 10 + (uint64_t)(*at - '0');
+    if (point == start || at - start > 19 || digits > MAX_EXACT_INTEGER)
+        return NULL;
+    double size = (double)(int64_t)digits;
+    if (at != point)
+        size /= powers_of_ten[at - point - 1];
+    *value = negative ? -size : size;
+    return at;
+}

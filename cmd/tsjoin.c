@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "series/join.h"
+
+static const struct cli_option options[] = {{0}};
+
+/* Files of one source, such as LDMS's rollovers, are read in turn. */
+static void sort_into_sources(const struct text_list *operands, struct names *names,
+                              struct text_list *files)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        const char *operand = operands->items[i];
+        size_t length = strcspn(operand, "=/");
+        bool named = length > 0 && operand[length] == '=' && access(operand, F_OK) != 0;
+        if (!named && is_ldms_companion(operand))
+            continue;
+        char *name = named ? mem_text(operand, length)
+                           : source_name_of(strcmp(operand, "-") ? operand : "stdin");
+        list_add(&files[names_add(names, name)], named ? operand + length + 1 : operand);
+        free(name);
+    }
+}
+
+static int run(struct job *job, struct error *err)
+{
+    struct names names = {0};
+    struct text_list *files = NEW(struct text_list, job->operands.count);
+    sort_into_sources(&job->operands, &names, files);
+    struct reader **readers = NEW(struct reader *, names.count);
+    for (size_t i = 0; i < names.count; i++)
+        readers[i] = reader_new(files[i].items, files[i].count, names.items[i], &job->reading);
+    int status = names.count ? join_sources(readers, (const char *const *)names.items, names.count,
+                                            job->out, err)
+                             : fail_usage(err, "name the files to join");
+    for (size_t i = 0; i < names.count; i++) {
+        reader_free(readers[i]);
+        free(files[i].items);
+    }
+    free(readers);
+    free(files);
+    names_free(&names);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "tsjoin",
+        .operands = "[SOURCE=]FILE...",
+        .summary =
+            "Merge samples from several sources by node and time, as METRIC::SOURCE columns.",
+        .example = "tsjoin meminfo=<(tail -n +1 -F meminfo) vmstat=<(tail -n +1 -F vmstat) | tswin",
+        .options = options,
+        .run = run,
+    };
+    return cli_main(&tool, argc, argv);
+}

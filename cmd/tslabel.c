@@ -1,0 +1,46 @@
+#include "cli/cli.h"
+#include "series/labeller.h"
+
+static bool clear;
+static const char *labels_path;
+
+static const struct cli_option options[] = {
+    FLAG(0, "clear", &clear, "hide the labels that rows have; takes no LABELS"),
+    {0},
+};
+
+static int prepare(struct job *job, struct error *err)
+{
+    struct text_list *operands = &job->operands;
+    if (clear)
+        return 0;
+    if (operands->count == 0)
+        return fail_usage(err, "name a labels file, or give --clear");
+    labels_path = operands->items[0];
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    return 0;
+}
+
+static int run(struct job *job, struct error *err)
+{
+    struct labels *labels = NULL;
+    if (labels_path && !(labels = labels_load(labels_path, err)))
+        return -1;
+    int status = job_pump(job, labeller_new(labels, job->sink), err);
+    labels_free(labels);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "tslabel",
+        .operands = "LABELS [FILE]...",
+        .summary = "Attach labels to rows by node, job or span of time.",
+        .example = "tswin meminfo | tslabel labels.csv | tsfeat | rftrain -o mem.model",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+    };
+    return cli_main(&tool, argc, argv);
+}

@@ -1,0 +1,77 @@
+/* A calculator is one row of the table of features: a name, its parameters, and a kernel. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_PARAMETERS = 4 };
+
+enum feature_set {
+    SET_MVTS = 1,
+    SET_MINIMAL = 2,
+};
+
+/* Its value is a number from `least` to `most`, or the place of one of the `choices`. */
+struct parameter {
+    const char *name;
+    const char *const *choices;
+    double least, most;
+    bool whole;
+};
+
+/* One feature of a calculator. */
+struct call {
+    double arguments[MAX_PARAMETERS];
+    size_t output; /* its place among the series' features */
+};
+
+struct lanes;
+typedef void kernel_function(void); /* its true type depends on the instruction set */
+
+struct calculator {
+    const char *name, *summary;
+    unsigned sets;
+    /* In the order of the name, which is NAME__PARAMETER_VALUE__PARAMETER_VALUE... */
+    struct parameter parameters[MAX_PARAMETERS];
+    /* The values in the sets, as the end of the name. {a,b} and {0..9} multiply, as in a shell. */
+    const char *grid;
+    /* With 0, the kernel gives one feature a call. Else it takes together the calls that differ
+     * only in the first `joint` parameters, in rising order of the last. */
+    unsigned joint;
+    bool ignores_values; /* so it is defined even if a sample is missing */
+    kernel_function *kernel;
+};
+
+/* A calculator with the calls that its kernel takes at once. */
+struct step {
+    const struct calculator *calculator;
+    const struct call *calls;
+    size_t call_count;
+};
+
+/* The features wanted of some metrics. */
+struct program {
+    struct step *steps;
+    struct call *calls;
+    size_t step_count, output_count;
+};
+
+/* One metric in one window. */
+struct series {
+    const double *samples; /* `stride` apart */
+    double *features;
+};
+
+/* All that is compiled once for each instruction set. */
+struct kernels {
+    size_t lane_count;
+    const struct calculator *const
+        *families; /* each ends with a zeroed row, and the list with NULL */
+    struct lanes *(*lanes_new)(size_t length);
+    void (*lanes_free)(struct lanes *lanes);
+    /* Marks the columns of a window whose samples do not all have the same bits. */
+    void (*find_varying)(const double *window, size_t length, size_t width, bool *varies);
+    /* Computes the features of up to `lane_count` series. */
+    void (*run)(struct lanes *lanes, const struct program *program, const struct series *series,
+                size_t count, size_t stride);
+};

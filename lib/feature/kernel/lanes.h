@@ -1,0 +1,82 @@
+/* A few series of one length, side by side, with the intermediates that features share. Each
+ * intermediate is computed when a feature first asks for it. */
+#pragma once
+
+#include "base/arena.h"
+#include "feature/calculator.h"
+#include "feature/kernel/vec.h"
+
+enum intermediate {
+    HAS_EXTREMES,
+    HAS_MEAN,
+    HAS_SPREAD,
+    HAS_SHAPE,
+    HAS_STEPS,
+    HAS_SORTED,
+    HAS_MEDIAN,
+    HAS_HALVES,
+    HAS_SORTED_HALVES,
+    HAS_STEP_MOMENTS,
+    HAS_GRADIENT_MOMENTS,
+    HAS_TURNS,
+    HAS_SIGNS,
+    HAS_RISES,
+    HAS_FALLS,
+    INTERMEDIATE_COUNT,
+};
+
+struct constants;
+
+struct lanes {
+    size_t n;
+    vec *x;
+    void *intermediates[INTERMEDIATE_COUNT]; /* NULL until computed */
+    struct arena kept;                       /* lasts as long as these series */
+    struct arena scratch;                    /* lasts as long as one kernel's call */
+    struct constants *constants;
+};
+
+typedef vec single_kernel(struct lanes *s, const double *arguments);
+typedef void joint_kernel(struct lanes *s, const struct call *calls, size_t count, vec *out);
+
+/* For the table. They check the function's type. */
+#define SINGLE(function) .kernel = (kernel_function *)(true ? (function) : (single_kernel *)NULL)
+#define JOINT(count, function)                                                                     \
+    .joint = (count), .kernel = (kernel_function *)(true ? (function) : (joint_kernel *)NULL)
+
+/* Defines a kernel. Most have no use for arguments. */
+#define KERNEL(name)                                                                               \
+    static vec name(struct lanes *s, __attribute__((unused)) const double *arguments)
+
+/* Defines `const TYPE *NAME(struct lanes *)`, whose body follows and fills in `*result` once. */
+#define INTERMEDIATE(linkage, type, name, slot)                                                    \
+    static void compute_##name(struct lanes *s, __typeof__(type) *result);                         \
+    linkage const type *name(struct lanes *s)                                                      \
+    {                                                                                              \
+        if (!s->intermediates[slot]) {                                                             \
+            __typeof__(type) *result = arena_take(&s->kept, sizeof *result);                       \
+            compute_##name(s, result);                                                             \
+            s->intermediates[slot] = result;                                                       \
+        }                                                                                          \
+        return s->intermediates[slot];                                                             \
+    }                                                                                              \
+    static void compute_##name(struct lanes *s, __typeof__(type) *result)
+
+INLINE vec *kept_vectors(struct lanes *s, size_t count)
+{
+    return arena_take(&s->kept, count * sizeof(vec));
+}
+
+INLINE vec *scratch_vectors(struct lanes *s, size_t count)
+{
+    return arena_take(&s->scratch, count * sizeof(vec));
+}
+
+/* A table that depends on no sample: made once for each `key`, as one allocation. */
+const void *constants_for(struct lanes *s, void *(*make)(size_t n, double key), double key)
+    PER_ISA(constants_for);
+
+struct lanes *lanes_new(size_t length) PER_ISA(lanes_new);
+void lanes_free(struct lanes *s) PER_ISA(lanes_free);
+/* Forgets the intermediates, for the next series. */
+void lanes_reset(struct lanes *s) PER_ISA(lanes_reset);

@@ -1,0 +1,28 @@
+/* What to compute for each metric, worked out once from the wanted columns. Metrics that want the
+ * same features form a group, and share a program. */
+#pragma once
+
+#include "feature/catalog.h"
+
+struct plan_group {
+    struct program program;
+    struct names features; /* in the order of the output */
+    size_t *metrics, metric_count;
+};
+
+struct plan {
+    const struct kernels *kernels;
+    size_t length; /* of a window */
+    size_t metric_count, output_count;
+    size_t *offsets;  /* for each metric, where its features start in a row */
+    size_t *group_of; /* for each metric */
+    struct plan_group *groups;
+    size_t group_count;
+};
+
+/* Every feature of the sets, for each metric. */
+struct plan *plan_for_sets(unsigned sets, size_t metric_count, size_t length);
+/* Just these columns, whose metrics are as metrics_of_features gave them. */
+struct plan *plan_for_columns(const struct schema *columns, const struct schema *metrics,
+                              size_t length);
+void plan_free(struct plan *plan);

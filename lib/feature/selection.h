@@ -1,0 +1,6 @@
+/* A file that names feature columns: chisel's ranking, as frames or CSV, or one name a line. */
+#pragma once
+
+#include "frame/schema.h"
+
+struct schema *selection_load(const char *path, struct error *err);

@@ -1,0 +1,164 @@
+#include "learn/forest.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "score/confusion.h"
+#include "tree/grow.h"
+
+enum { OOB_BLOCK_ROWS = 256 };
+
+struct training {
+    const struct dataset *data;
+    const struct forest_options *options;
+    struct growth_rules rules;
+    struct model *model;
+    struct grower **growers;
+    struct gain **gains;
+    uint8_t *in_bag; /* for each tree, a bit a row */
+    size_t bag_bytes;
+    uint16_t
+        *oob_classes; /* what the trees that did not see a row make of it; UINT16_MAX if none */
+    atomic_size_t grown;
+};
+
+static size_t draw_sample(const struct training *training, struct rng *rng, struct drawn *sample,
+                          uint8_t *in_bag)
+{
+    size_t rows = training->data->rows, count = 0;
+    for (size_t i = 0; i < rows; i++)
+        sample[training->options->no_bootstrap ? i : rng_below(rng, (uint32_t)rows)].times++;
+    for (size_t row = 0; row < rows; row++) {
+        uint16_t times = sample[row].times;
+        sample[count] = (struct drawn){(uint32_t)row, training->data->classes[row], times};
+        in_bag[row / 8] |= (uint8_t)((times > 0) << row % 8);
+        count += times > 0;
+    }
+    return count;
+}
+
+static void grow_one(void *context, size_t number, unsigned worker)
+{
+    struct training *training = context;
+    if (!training->growers[worker])
+        training->growers[worker] = grower_new(&training->rules);
+    struct rng rng = rng_for(training->options->seed, number);
+    struct drawn *sample = NEW(struct drawn, training->data->rows);
+    size_t count =
+        draw_sample(training, &rng, sample, training->in_bag + number * training->bag_bytes);
+    training->gains[number] =
+        grow_tree(training->growers[worker], sample, count, &rng, &training->model->trees[number]);
+    free(sample);
+    progress("trees", ++training->grown, training->options->trees);
+}
+
+static void judge_out_of_bag(void *context, size_t block, unsigned worker)
+{
+    (void)worker;
+    struct training *training = context;
+    size_t first = block * OOB_BLOCK_ROWS,
+           end = min_size(first + OOB_BLOCK_ROWS, training->data->rows);
+    size_t class_count = training->rules.class_count;
+    double *sums = NEW(double, OOB_BLOCK_ROWS *class_count);
+    for (size_t t = 0; t < training->model->tree_count; t++) {
+        const struct tree *tree = &training->model->trees[t];
+        for (size_t row = first; row < end; row++) {
+            if (training->in_bag[t * training->bag_bytes + row / 8] >> row % 8 & 1)
+                continue;
+            const struct tree_node *leaf = binned_leaf(tree, training->rules.data, row);
+            for (size_t k = leaf->first; k < leaf->first + leaf->share_count; k++)
+                sums[(row - first) * class_count + tree->shares[k].class_id] +=
+                    tree->shares[k].amount;
+        }
+    }
+    for (size_t row = first; row < end; row++) {
+        const double *own = sums + (row - first) * class_count;
+        size_t class_id = likeliest(own, class_count);
+        training->oob_classes[row] = own[class_id] > 0 ? (uint16_t)class_id : UINT16_MAX;
+    }
+    free(sums);
+}
+
+static void score_out_of_bag(struct training *training, unsigned threads)
+{
+    size_t rows = training->data->rows;
+    training->oob_classes = NEW(uint16_t, rows);
+    parallel_for(threads, (rows + OOB_BLOCK_ROWS - 1) / OOB_BLOCK_ROWS, judge_out_of_bag, training);
+    struct confusion confusion = {0};
+    for (size_t row = 0; row < rows; row++)
+        if (training->oob_classes[row] != UINT16_MAX)
+            confusion_add(&confusion, training->data->classes[row], training->oob_classes[row]);
+    if (confusion.rows > 0) {
+        struct scores scores = confusion_scores(&confusion, NOT_FOUND);
+        recipe_set_number(&training->model->columns->recipe, RECIPE_OOB_ACCURACY, scores.accuracy);
+        recipe_set_number(&training->model->columns->recipe, RECIPE_OOB_MACRO_F1, scores.macro_f1);
+    }
+    confusion_free(&confusion);
+    free(training->oob_classes);
+}
+
+static void sum_importance(struct model *model, struct gain **gains)
+{
+    double total = 0;
+    for (size_t t = 0; t < model->tree_count; t++) {
+        for (size_t i = 0; i < model->trees[t].node_count; i++) {
+            model->facts[gains[t][i].column].importance += fmax(gains[t][i].amount, 0);
+            total += fmax(gains[t][i].amount, 0);
+        }
+        free(gains[t]);
+    }
+    for (size_t i = 0; i < model->columns->count && total > 0; i++)
+        model->facts[i].importance /= total;
+}
+
+static void record_settings(struct recipe *recipe, const struct forest_options *options)
+{
+    recipe_set_number(recipe, "trees", (double)options->trees);
+    recipe_set_number(recipe, "depth", (double)options->max_depth);
+    recipe_set_number(recipe, "leaf", (double)options->least_leaf);
+    recipe_set_number(recipe, "columns_per_split", (double)options->columns_per_split);
+    recipe_set_text(recipe, "criterion", options->criterion == CRITERION_GINI ? "gini" : "entropy");
+    recipe_set_number(recipe, "balanced", options->balanced);
+    recipe_set_number(recipe, "bootstrap", !options->no_bootstrap);
+    recipe_set_number(recipe, "seed", (double)options->seed);
+}
+
+struct model *forest_train(const struct dataset *data, const struct forest_options *options,
+                           unsigned threads)
+{
+    struct model *model = model_new(data, "forest");
+    record_settings(&model->columns->recipe, options);
+    model->trees = NEW(struct tree, options->trees);
+    model->tree_count = options->trees;
+    size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
+    double *weights = NEW(double, class_count);
+    for (size_t i = 0; i < class_count; i++)
+        weights[i] = options->balanced
+                         ? (double)data->rows / ((double)class_count * model->class_rows[i])
+                         : 1;
+    struct binned binned;
+    binned_make(&binned, data->values, data->rows, data->width, threads);
+    struct training training = {
+        .data = data,
+        .options = options,
+        .rules = {&binned, weights, class_count, options->criterion,
+                  options->max_depth ? options->max_depth : SIZE_MAX, options->least_leaf,
+                  options->columns_per_split},
+        .model = model,
+        .growers = NEW(struct grower *, threads),
+        .gains = NEW(struct gain *, options->trees),
+        .in_bag = mem_zeroed(options->trees, bag_bytes),
+        .bag_bytes = bag_bytes,
+    };
+    parallel_for(threads, options->trees, grow_one, &training);
+    sum_importance(model, training.gains);
+    score_out_of_bag(&training, threads);
+
+    for (unsigned i = 0; i < threads; i++)
+        grower_free(training.growers[i]);
+    free(training.growers);
+    free(training.gains);
+    free(training.in_bag);
+    binned_free(&binned);
+    free(weights);
+    return model;
+}

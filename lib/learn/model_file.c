@@ -1,0 +1,241 @@
+#include "learn/model_file.h"
+
+#include "base/bounds.h"
+
+enum part { PART_COLUMNS, PART_CLASSES, PART_NODES, PART_LEAVES, PART_COUNT };
+enum { MAX_PART_COLUMNS = 7 };
+
+/* The first two parts start with a text, their `name`. */
+static const char *const part_names[] = {"columns", "classes", "nodes", "leaves", NULL};
+static const char *const part_numbers[PART_COUNT][MAX_PART_COLUMNS] = {
+    [PART_COLUMNS] = {"differenced", "min", "max", "importance"},
+    [PART_CLASSES] = {"rows"},
+    [PART_NODES] = {"tree", "column", "threshold", "missing_left", "left", "weight"},
+    [PART_LEAVES] = {"tree", "node", "class", "amount"},
+};
+
+struct model_writer {
+    const struct model *model;
+    struct sink *out;
+    struct schema *schema;
+    struct error *err;
+    int status;
+};
+
+static void begin_part(struct model_writer *writer, enum part part)
+{
+    schema_release(writer->schema);
+    struct schema *schema = writer->schema = schema_new(KIND_MODEL);
+    schema->part = mem_strdup(part_names[part]);
+    if (part == PART_COLUMNS)
+        recipe_merge(&schema->recipe, &writer->model->columns->recipe);
+    if (part <= PART_CLASSES)
+        schema_append(schema, "name", TYPE_TEXT, ROLE_VALUE);
+    for (const char *const *name = part_numbers[part]; *name; name++)
+        schema_append(schema, *name, TYPE_DOUBLE, ROLE_VALUE);
+    writer->status = writer->status < 0 ? -1 : sink_header(writer->out, schema, writer->err);
+}
+
+static void put(struct model_writer *writer, const char *name, const double *numbers)
+{
+    struct row row = {writer->schema, &(struct field){name, NAN}, as_cells(numbers)};
+    writer->status = writer->status < 0 ? -1 : sink_row(writer->out, &row, writer->err);
+}
+
+static void write_trees(struct model_writer *writer, const struct tree *trees, size_t count)
+{
+    begin_part(writer, PART_NODES);
+    for (size_t t = 0; t < count; t++) {
+        for (const struct tree_node *node = trees[t].nodes;
+             node < trees[t].nodes + trees[t].node_count; node++) {
+            if (node->column == LEAF)
+                put(writer, NULL, (double[]){(double)t, NAN, NAN, NAN, NAN, node->weight});
+            else
+                put(writer, NULL,
+                    (double[]){(double)t, node->column, node->threshold, node->missing_left,
+                               node->first, node->weight});
+        }
+    }
+    begin_part(writer, PART_LEAVES);
+    for (size_t t = 0; t < count; t++) {
+        for (size_t i = 0; i < trees[t].node_count; i++) {
+            for (size_t k = 0; k < trees[t].nodes[i].share_count; k++) {
+                const struct share *share = &trees[t].shares[trees[t].nodes[i].first + k];
+                put(writer, NULL, (double[]){(double)t, (double)i, share->class_id, share->amount});
+            }
+        }
+    }
+}
+
+int model_write(const struct model *model, struct sink *out, struct error *err)
+{
+    struct model_writer writer = {.model = model, .out = out, .err = err};
+    begin_part(&writer, PART_COLUMNS);
+    for (size_t i = 0; i < model->columns->count; i++) {
+        const struct column *column = &model->columns->columns[i];
+        const struct column_facts *facts = &model->facts[i];
+        put(&writer, column->name,
+            (double[]){column->role == ROLE_DIFFERENCE, facts->min, facts->max, facts->importance});
+    }
+    begin_part(&writer, PART_CLASSES);
+    for (size_t i = 0; i < model->classes.count; i++)
+        put(&writer, model->classes.items[i], &model->class_rows[i]);
+    write_trees(&writer, model->trees, model->tree_count);
+    schema_release(writer.schema);
+    return writer.status;
+}
+
+struct model_reader {
+    struct sink sink;
+    struct model *model;
+    size_t part; /* NOT_FOUND for one that a later release added */
+    unsigned parts_seen;
+    size_t name_slot, facts_capacity, tree_capacity;
+    struct binding binding;
+};
+
+static int damaged(const char *what, struct error *err)
+{
+    return fail(err, "the model is damaged: %s; train it again", what);
+}
+
+static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    struct model_reader *reader = (struct model_reader *)sink;
+    if (schema_expect(schema, KIND_MODEL, err) < 0)
+        return -1;
+    if ((reader->part = text_index(part_names, text_or(schema->part, ""))) == NOT_FOUND)
+        return 0;
+    if (reader->parts_seen >> reader->part)
+        return fail(err, "the file holds more than one model; give each with its own -m");
+    reader->parts_seen |= 1U << reader->part;
+    if (reader->part == PART_COLUMNS)
+        recipe_merge(&reader->model->columns->recipe, &schema->recipe);
+    reader->name_slot = schema_field(schema, "name");
+    struct names wanted = {0};
+    for (const char *const *name = part_numbers[reader->part]; *name; name++)
+        names_add(&wanted, *name);
+    int status = binding_require(&reader->binding, &wanted, schema, "a model", err);
+    names_free(&wanted);
+    return status;
+}
+
+static bool is_index(double value, size_t count)
+{
+    return value >= 0 && value < (double)count && value == floor(value);
+}
+
+static int take_column(struct model_reader *reader, const char *name, const double *numbers,
+                       struct error *err)
+{
+    struct model *model = reader->model;
+    RESERVE(model->facts, reader->facts_capacity, model->columns->count + 1);
+    model->facts[model->columns->count] = (struct column_facts){numbers[1], numbers[2], numbers[3]};
+    return schema_add(model->columns, text_or(name, ""), TYPE_DOUBLE,
+                      numbers[0] == 1 ? ROLE_DIFFERENCE : ROLE_VALUE, err);
+}
+
+static int take_class(struct model *model, const char *name, const double *numbers,
+                      struct error *err)
+{
+    size_t number = model->classes.count;
+    if (!name || number == MAX_CLASSES || names_add(&model->classes, name) != number)
+        return damaged("its classes are not valid", err);
+    RESIZE(model->class_rows, number + 1)[number] = numbers[0];
+    return 0;
+}
+
+static int take_node(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    struct model *model = reader->model;
+    if (numbers[0] == (double)model->tree_count) {
+        RESERVE(model->trees, reader->tree_capacity, model->tree_count + 1);
+        model->trees[model->tree_count++] = (struct tree){0};
+    }
+    if (model->tree_count == 0 || numbers[0] != (double)model->tree_count - 1)
+        return damaged("its trees are out of order", err);
+    struct tree *tree = &model->trees[model->tree_count - 1];
+    uint32_t number = tree_add_nodes(tree, 1);
+    struct tree_node *node = &tree->nodes[number];
+    node->weight = numbers[5];
+    if (isnan(numbers[1]))
+        return 0;
+    if (!is_index(numbers[1], model->columns->count) || !is_index(numbers[4], INT32_MAX) ||
+        numbers[4] <= number)
+        return damaged("a node leads nowhere", err);
+    node->column = (uint32_t)numbers[1];
+    node->threshold = numbers[2];
+    node->missing_left = numbers[3] == 1;
+    node->first = (uint32_t)numbers[4];
+    return 0;
+}
+
+static int take_share(struct model *model, const double *numbers, struct error *err)
+{
+    struct tree *tree =
+        is_index(numbers[0], model->tree_count) ? &model->trees[(size_t)numbers[0]] : NULL;
+    const struct tree_node *node =
+        tree && is_index(numbers[1], tree->node_count) ? &tree->nodes[(size_t)numbers[1]] : NULL;
+    if (!node || node->column != LEAF || !is_index(numbers[2], model->classes.count) ||
+        !isfinite(numbers[3]) ||
+        (node->share_count && node->first + node->share_count != tree->share_count))
+        return damaged("a leaf is not valid", err);
+    tree_add_share(tree, (uint32_t)numbers[1], (uint32_t)numbers[2], numbers[3]);
+    return 0;
+}
+
+static int take_row(struct sink *sink, const struct row *row, struct error *err)
+{
+    struct model_reader *reader = (struct model_reader *)sink;
+    if (reader->part == NOT_FOUND)
+        return 0;
+    double numbers[MAX_PART_COLUMNS];
+    binding_gather(&reader->binding, row->cells, numbers);
+    switch (reader->part) {
+    case PART_COLUMNS:
+        return take_column(reader, row_text(row, reader->name_slot), numbers, err);
+    case PART_CLASSES:
+        return take_class(reader->model, row_text(row, reader->name_slot), numbers, err);
+    case PART_NODES:
+        return take_node(reader, numbers, err);
+    default:
+        return take_share(reader->model, numbers, err);
+    }
+}
+
+static int check_whole(const struct model *model, struct error *err)
+{
+    const char *learner = text_or(recipe_text(&model->columns->recipe, RECIPE_LEARNER), "");
+    if (strcmp(learner, "forest") != 0)
+        return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
+                    learner);
+    if (model->columns->count == 0 || model->classes.count == 0 || model->tree_count == 0)
+        return damaged("a part of it is missing", err);
+    for (const struct tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
+        for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->node_count;
+             node++)
+            if (node->column == LEAF ? node->share_count == 0 : node->first + 1 >= tree->node_count)
+                return damaged("a node leads nowhere", err);
+    return 0;
+}
+
+struct model *model_load(const char *path, struct error *err)
+{
+    static const struct read_options whole = {.must_end_whole = true};
+    struct model *model = NEW(struct model, 1);
+    model->columns = schema_new(KIND_FEATURES);
+    struct model_reader reader = {.sink = {take_header, take_row, NULL, NULL}, .model = model};
+    int status = read_file_into(path, &whole, &reader.sink, err);
+    binding_free(&reader.binding);
+    if (status < 0 && err->cause == ERROR_UPSTREAM) {
+        struct error cause = *err;
+        error_set(err, ERROR_DATA, "%s: holds no model, as its training failed: %s", path,
+                  cause.message);
+    }
+    if (status == 0 && check_whole(model, err) < 0)
+        status = fail_at(err, "%s", path);
+    if (status == 0)
+        return model;
+    model_free(model);
+    return NULL;
+}

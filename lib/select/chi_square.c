@@ -1,0 +1,117 @@
+#include "select/chi_square.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+
+struct class_sums {
+    double rows;
+    double *sums, *finite; /* of each column's finite values, less its origin; and their number */
+};
+
+struct chi_square {
+    size_t width, class_count;
+    double *origins; /* a column's first finite value: sums from there keep their low digits */
+    double *lows, *highs;
+    size_t *unset, unset_count; /* the columns that have no origin yet */
+    struct class_sums *classes;
+};
+
+struct chi_square *chi_square_new(size_t width)
+{
+    struct chi_square *sums = NEW(struct chi_square, 1);
+    *sums = (struct chi_square){
+        .width = width,
+        .origins = NEW(double, width),
+        .lows = NEW(double, width),
+        .highs = NEW(double, width),
+        .unset = NEW(size_t, width),
+        .unset_count = width,
+    };
+    for (size_t i = 0; i < width; i++)
+        sums->unset[i] = i;
+    return sums;
+}
+
+void chi_square_free(struct chi_square *sums)
+{
+    if (!sums)
+        return;
+    for (size_t i = 0; i < sums->class_count; i++) {
+        free(sums->classes[i].sums);
+        free(sums->classes[i].finite);
+    }
+    free(sums->classes);
+    free(sums->origins);
+    free(sums->lows);
+    free(sums->highs);
+    free(sums->unset);
+    free(sums);
+}
+
+static void accumulate(size_t width, const double *restrict values, const double *restrict origins,
+                       double *restrict lows, double *restrict highs, double *restrict sums,
+                       double *restrict finite)
+{
+    for (size_t i = 0; i < width; i++) {
+        double value = values[i] - origins[i];
+        bool counts = fabs(value) < INFINITY;
+        value = counts ? value : 0;
+        lows[i] = value < lows[i] ? value : lows[i];
+        highs[i] = value > highs[i] ? value : highs[i];
+        sums[i] += value;
+        finite[i] += counts ? 1 : 0;
+    }
+}
+
+void chi_square_add(struct chi_square *sums, size_t class_id, const double *values)
+{
+    if (class_id == sums->class_count) {
+        RESIZE(sums->classes, ++sums->class_count);
+        sums->classes[class_id] =
+            (struct class_sums){0, NEW(double, sums->width), NEW(double, sums->width)};
+    }
+    for (size_t i = sums->unset_count; i-- > 0;) {
+        size_t column = sums->unset[i];
+        if (isfinite(values[column])) {
+            sums->origins[column] = values[column];
+            sums->unset[i] = sums->unset[--sums->unset_count];
+        }
+    }
+    struct class_sums *own = &sums->classes[class_id];
+    own->rows++;
+    accumulate(sums->width, values, sums->origins, sums->lows, sums->highs, own->sums, own->finite);
+}
+
+static double score_of(const struct chi_square *sums, size_t column)
+{
+    const struct class_sums *classes = sums->classes, *end = classes + sums->class_count;
+    double total = 0, finite = 0, score = 0, range = sums->highs[column] - sums->lows[column];
+    for (const struct class_sums *c = classes; c < end; c++) {
+        total += c->sums[column];
+        finite += c->finite[column];
+    }
+    double mean = total / finite, scaled_mean = (mean - sums->lows[column]) / range;
+    for (const struct class_sums *c = classes; c < end; c++) {
+        double excess = (c->sums[column] - c->finite[column] * mean) / range;
+        score += excess * excess / (c->rows * scaled_mean);
+    }
+    return isfinite(score) ? score : 0;
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    if (a->score != b->score)
+        return a->score > b->score ? -1 : 1;
+    return a->varies != b->varies ? b->varies - a->varies : a->column < b->column ? -1 : 1;
+}
+
+struct ranked *chi_square_rank(const struct chi_square *sums)
+{
+    struct ranked *ranking = NEW(struct ranked, sums->width);
+    for (size_t i = 0; i < sums->width; i++)
+        ranking[i] = (struct ranked){i, score_of(sums, i), sums->highs[i] > sums->lows[i]};
+    qsort(ranking, sums->width, sizeof *ranking, best_first);
+    return ranking;
+}

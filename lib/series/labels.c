@@ -1,0 +1,200 @@
+#include "series/labels.h"
+
+#include "base/sort.h"
+#include "series/roster.h"
+#include "stream/reader.h"
+
+struct label_row {
+    double start, end;
+    struct field *values;
+    size_t value_count;
+};
+
+/* The rows that name one node and job, or leave either open. Once indexed, the stretch from
+ * bounds[i] to bounds[i + 1] belongs to row owners[i] - 1, or to none if that is 0. */
+struct group {
+    size_t *rows, row_count, row_capacity;
+    double *bounds;
+    size_t *owners, bound_count;
+    size_t timeless_owner;
+};
+
+struct labels {
+    struct sink sink;
+    struct names keys;
+    struct label_row *rows;
+    size_t row_count, row_capacity;
+    struct roster groups;
+    const char **agreed;
+};
+
+/* So that predictions, saved as CSV and given a label column, serve as a labels file. */
+static bool is_given_key(const struct column *column)
+{
+    static const char *const others[] = {"node", "job", "predicted", "confidence", "score", NULL};
+    return column->type == TYPE_TEXT && text_index(others, column->name) == NOT_FOUND &&
+           !glob_matches("p_*", column->name) && !glob_matches("p[1-9]_*", column->name);
+}
+
+static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    struct labels *labels = (struct labels *)sink;
+    if (schema_field(schema, "label") == NOT_FOUND)
+        return fail(
+            err, "no column 'label'; a labels file has one, and any of node, job, start and end");
+    for (size_t i = 0; i < schema->count; i++)
+        if (is_given_key(&schema->columns[i]))
+            names_add(&labels->keys, schema->columns[i].name);
+    return 0;
+}
+
+static int take_row(struct sink *sink, const struct row *row, struct error *err)
+{
+    struct labels *labels = (struct labels *)sink;
+    const struct schema *schema = row->schema;
+    double start = row_time(row, schema_field(schema, "start")),
+           end = row_time(row, schema_field(schema, "end"));
+    double instant = row_time(row, schema_field(schema, "time"));
+    if (isnan(start) && isnan(end) && !isnan(instant)) {
+        start = instant;
+        end = nextafter(instant, INFINITY);
+    }
+    if (end < start)
+        return fail(err, "the span ends before it starts; swap or correct its times");
+    struct member *member = roster_see(&labels->groups, row_text(row, schema_field(schema, "node")),
+                                       row_text(row, schema_field(schema, "job")), 0, err);
+    if (!member)
+        return -1;
+    struct group *group = member->state = member->state ? member->state : NEW(struct group, 1);
+    RESERVE(group->rows, group->row_capacity, group->row_count + 1);
+    group->rows[group->row_count++] = labels->row_count;
+
+    size_t count = labels->keys.count;
+    struct field *values = NEW(struct field, count);
+    for (size_t i = 0; i < count; i++)
+        values[i].text = row_text(row, schema_field(schema, labels->keys.items[i]));
+    RESERVE(labels->rows, labels->row_capacity, labels->row_count + 1);
+    labels->rows[labels->row_count++] =
+        (struct label_row){isnan(start) ? -INFINITY : start, isnan(end) ? INFINITY : end,
+                           fields_clone(values, count), count};
+    free(values);
+    return 0;
+}
+
+/* The first stretch from `at` on that has no owner yet. */
+static size_t next_unowned(size_t *skips, size_t at)
+{
+    for (; skips[at] != at; at = skips[at])
+        skips[at] = skips[skips[at]];
+    return at;
+}
+
+static void index_group(struct group *group, const struct label_row *rows)
+{
+    size_t count = group->bound_count = 2 * group->row_count;
+    group->bounds = NEW(double, count);
+    group->owners = NEW(size_t, count);
+    size_t *skips = NEW(size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        group->bounds[i] = i % 2 ? rows[group->rows[i / 2]].end : rows[group->rows[i / 2]].start;
+        skips[i] = i;
+    }
+    qsort(group->bounds, count, sizeof(double), compare_doubles);
+    for (size_t i = group->row_count; i-- > 0;) {
+        const struct label_row *row = &rows[group->rows[i]];
+        size_t at = count_below(group->bounds, count, row->start),
+               end = count_below(group->bounds, count, row->end);
+        while ((at = next_unowned(skips, at)) < end) {
+            group->owners[at] = group->rows[i] + 1;
+            skips[at] = at + 1;
+        }
+        if (isinf(row->start) && isinf(row->end) && !group->timeless_owner)
+            group->timeless_owner = group->rows[i] + 1;
+    }
+    free(skips);
+}
+
+static void group_free(void *state)
+{
+    struct group *group = state;
+    free(group->rows);
+    free(group->bounds);
+    free(group->owners);
+    free(group);
+}
+
+struct labels *labels_load(const char *path, struct error *err)
+{
+    static const struct read_options as_text = {.csv.all_text = true};
+    struct labels *labels = NEW(struct labels, 1);
+    labels->sink = (struct sink){take_header, take_row, NULL, NULL};
+    names_add(&labels->keys, "label");
+    if (read_file_into(path, &as_text, &labels->sink, err) < 0) {
+        labels_free(labels);
+        return NULL;
+    }
+    for (struct member *member = labels->groups.oldest; member; member = member->newer)
+        index_group(member->state, labels->rows);
+    labels->agreed = NEW(const char *, labels->keys.count);
+    return labels;
+}
+
+void labels_free(struct labels *labels)
+{
+    if (!labels)
+        return;
+    for (size_t i = 0; i < labels->row_count; i++)
+        free(labels->rows[i].values);
+    free(labels->rows);
+    free(labels->agreed);
+    roster_free(&labels->groups, group_free);
+    names_free(&labels->keys);
+    free(labels);
+}
+
+const struct names *labels_keys(const struct labels *labels)
+{
+    return &labels->keys;
+}
+
+size_t labels_row_count(const struct labels *labels)
+{
+    return labels->row_count;
+}
+
+/* The owner at `time`. Lowers `until` to where that may change. */
+static size_t owner_at(const struct group *group, double time, double *until)
+{
+    if (isnan(time))
+        return group->timeless_owner;
+    size_t passed = count_below(group->bounds, group->bound_count, nextafter(time, INFINITY));
+    if (passed < group->bound_count)
+        *until = fmin(*until, group->bounds[passed]);
+    return passed ? group->owners[passed - 1] : 0;
+}
+
+bool labels_look_up(struct labels *labels, const char *node, const char *job, double start,
+                    double end, const char **values)
+{
+    const struct member *groups[] = {
+        roster_find(&labels->groups, node, job), roster_find(&labels->groups, node, NULL),
+        roster_find(&labels->groups, NULL, job), roster_find(&labels->groups, NULL, NULL)};
+    bool covered = false, first = true;
+    for (double time = start; first || time < end; first = false) {
+        double until = INFINITY;
+        size_t owner = 0;
+        for (size_t i = 0; i < 4; i++)
+            owner = max_size(owner, groups[i] ? owner_at(groups[i]->state, time, &until) : 0);
+        const struct label_row *row = owner ? &labels->rows[owner - 1] : NULL;
+        for (size_t i = 0; i < labels->keys.count; i++) {
+            const char *value = !row                   ? values[i]
+                                : i < row->value_count ? row->values[i].text
+                                                       : NULL;
+            labels->agreed[i] = first || same_text(value, labels->agreed[i]) ? value : NULL;
+        }
+        covered = covered || row;
+        time = until;
+    }
+    memcpy(values, labels->agreed, labels->keys.count * sizeof *values);
+    return covered;
+}

@@ -1,0 +1,20 @@
+/* A labels file: rows that give values to a node, a job, a span of time, or any mix of them. */
+#pragma once
+
+#include "stream/source.h"
+
+struct labels;
+
+struct labels *labels_load(const char *path, struct error *err);
+void labels_free(struct labels *labels);
+
+/* The keys that it gives, `label` first. */
+const struct names *labels_keys(const struct labels *labels);
+size_t labels_row_count(const struct labels *labels);
+
+/* Each instant from `start` up to `end`, or `start` alone if the two are equal, takes its values
+ * from the last row that covers it, or else keeps those in `values`. Leaves there each value on
+ * which all the instants agree. Returns whether any was covered. A time that is NaN is covered only
+ * by rows that give no times. */
+bool labels_look_up(struct labels *labels, const char *node, const char *job, double start,
+                    double end, const char **values);

@@ -1,0 +1,17 @@
+/* Makes one row from the rows that several sources have for one node and time. */
+#pragma once
+
+#include "frame/sink.h"
+
+struct merger;
+
+/* The names are the sources', and must outlive the merger. */
+struct merger *merger_new(const char *const *names, size_t count, struct sink *next);
+void merger_free(struct merger *merger);
+
+/* The columns that a source has until one of its rows shows others. */
+void merger_expect(struct merger *merger, size_t source, const struct schema *schema);
+MUST_CHECK int merger_write_header(struct merger *merger, struct error *err);
+/* A source with no row is NULL. */
+MUST_CHECK int merger_write(struct merger *merger, const struct row *const *rows, double time,
+                            struct error *err);

@@ -1,0 +1,52 @@
+#include "series/period.h"
+
+#include <math.h>
+
+#include "base/mem.h"
+#include "base/sort.h"
+
+static double rounded_to(double value, double multiple, int exponent)
+{
+    double scale = pow(10, abs(exponent));
+    return exponent < 0 ? round(value * scale / multiple) * multiple / scale
+                        : round(value / scale / multiple) * multiple * scale;
+}
+
+static double roundest_near(double value, double tolerance)
+{
+    int exponent = (int)floor(log10(value)) + 1;
+    for (int finest = exponent - 9; exponent > finest; exponent--) {
+        for (int multiple = 5; multiple >= 1; multiple -= 4) {
+            double candidate = rounded_to(value, multiple, exponent);
+            if (candidate > 0 && fabs(candidate - value) <= tolerance)
+                return candidate;
+        }
+    }
+    return value;
+}
+
+double period_of(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_doubles);
+    double *steps = NEW(double, count);
+    size_t step_count = 0;
+    for (size_t i = 1; i < count; i++)
+        if (times[i] > times[i - 1])
+            steps[step_count++] = times[i] - times[i - 1];
+    qsort(steps, step_count, sizeof *steps, compare_doubles);
+    double median = step_count ? steps[(step_count - 1) / 2] : 0;
+
+    /* The mean of the steps that are no gaps is sharper, as their jitter cancels in the sum. */
+    double sum = 0, used = 0, jitter = 0;
+    for (size_t i = 0; i < step_count; i++) {
+        if (steps[i] > median / 3 && steps[i] < median * 1.75) {
+            sum += steps[i];
+            used++;
+            jitter = fmax(jitter, fabs(steps[i] - median));
+        }
+    }
+    free(steps);
+    if (used == 0)
+        return 0;
+    return roundest_near(sum / used, fmax(2 * jitter / used, fmin(median / 200, 0.05)));
+}

@@ -1,0 +1,133 @@
+#include "series/roster.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/bounds.h"
+#include "base/mem.h"
+
+static struct member **bucket_of(const struct roster *roster, const char *node, const char *job)
+{
+    uint64_t hash = hash_text(text_or(node, "")) + (job ? 31 * hash_text(job) : 0);
+    return &roster->buckets[hash & (roster->bucket_count - 1)];
+}
+
+static void add_to_bucket(struct roster *roster, struct member *member)
+{
+    struct member **bucket = bucket_of(roster, member->node, member->job);
+    member->same_hash = *bucket;
+    *bucket = member;
+}
+
+static void grow(struct roster *roster)
+{
+    free(roster->buckets);
+    roster->bucket_count = max_size(16, roster->bucket_count * 4);
+    roster->buckets = NEW(struct member *, roster->bucket_count);
+    for (struct member *member = roster->oldest; member; member = member->newer)
+        add_to_bucket(roster, member);
+}
+
+static void unlink_member(struct roster *roster, struct member *member)
+{
+    *(member->older ? &member->older->newer : &roster->oldest) = member->newer;
+    *(member->newer ? &member->newer->older : &roster->newest) = member->older;
+}
+
+struct member *roster_find(const struct roster *roster, const char *node, const char *job)
+{
+    struct member *member = roster->count ? *bucket_of(roster, node, job) : NULL;
+    while (member && !(same_text(member->node, node) && same_text(member->job, job)))
+        member = member->same_hash;
+    return member;
+}
+
+struct member *roster_see(struct roster *roster, const char *node, const char *job, uint64_t round,
+                          struct error *err)
+{
+    if (roster->count >= roster->bucket_count)
+        grow(roster);
+    struct member *member = roster_find(roster, node, job);
+    if (member) {
+        unlink_member(roster, member);
+    } else if (roster->count < MAX_SERIES) {
+        member = NEW(struct member, 1);
+        *member = (struct member){.node = mem_strdup(node), .job = mem_strdup(job), .time = NAN};
+        add_to_bucket(roster, member);
+        roster->count++;
+    } else {
+        error_set(err, ERROR_DATA,
+                  "more than %d live series, which is the limit; check --node and --job",
+                  MAX_SERIES);
+        return NULL;
+    }
+    member->seen = round;
+    member->older = roster->newest;
+    member->newer = NULL;
+    *(roster->newest ? &roster->newest->newer : &roster->oldest) = member;
+    roster->newest = member;
+    return member;
+}
+
+struct member *roster_idle(const struct roster *roster, uint64_t round, uint64_t rounds)
+{
+    return roster->oldest && round - roster->oldest->seen >= rounds ? roster->oldest : NULL;
+}
+
+static void member_free(struct member *member)
+{
+    free(member->node);
+    free(member->job);
+    free(member);
+}
+
+void roster_remove(struct roster *roster, struct member *member)
+{
+    struct member **link = bucket_of(roster, member->node, member->job);
+    while (*link != member)
+        link = &(*link)->same_hash;
+    *link = member->same_hash;
+    unlink_member(roster, member);
+    roster->count--;
+    member_free(member);
+}
+
+void roster_free(struct roster *roster, void (*free_state)(void *state))
+{
+    for (struct member *member = roster->oldest, *newer; member; member = newer) {
+        newer = member->newer;
+        free_state(member->state);
+        member_free(member);
+    }
+    free(roster->buckets);
+    *roster = (struct roster){0};
+}
+
+struct member *node_watch_see(struct node_watch *watch, const char *node, double time,
+                              struct error *err)
+{
+    struct member *member = roster_find(&watch->nodes, node, NULL);
+    watch->round += member && member->seen == watch->round && time != member->time;
+    if ((member = roster_see(&watch->nodes, node, NULL, watch->round, err)))
+        member->time = time;
+    return member;
+}
+
+struct member *node_watch_silent(struct node_watch *watch, uint64_t rounds, double seconds,
+                                 double now)
+{
+    struct member *member;
+    /* A node whose last sample is not in the past has only been written out before the others. */
+    while ((member = roster_idle(&watch->nodes, watch->round, rounds)) && !(member->time < now)) {
+        free(member->state);
+        roster_remove(&watch->nodes, member);
+    }
+    return member && now - member->time > seconds ? member : NULL;
+}
+
+const char *series_name(const char *node, const char *job, char name[SERIES_NAME_BYTES])
+{
+    snprintf(name, SERIES_NAME_BYTES, "%s%.80s%s%.40s", node ? "node " : "the series",
+             text_or(node, ""), job ? ", job " : "", text_or(job, ""));
+    return name;
+}

@@ -1,0 +1,32 @@
+/* Grows one classification tree on a sample of binned rows. */
+#pragma once
+
+#include "base/rng.h"
+#include "tree/split.h"
+#include "tree/tree.h"
+
+struct growth_rules {
+    const struct binned *data;
+    const double *class_weights;
+    size_t class_count;
+    enum criterion criterion;
+    size_t max_depth, least_leaf, columns_per_split;
+};
+
+/* What a split gained, for the columns' importance. */
+struct gain {
+    uint32_t column;
+    double amount;
+};
+
+struct grower;
+
+struct grower *grower_new(const struct growth_rules *rules);
+void grower_free(struct grower *grower);
+
+/* Reorders the sample. Returns a gain for each node of the tree, which the caller frees. */
+struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count, struct rng *rng,
+                       struct tree *tree);
+
+/* The leaf of a training row. */
+const struct tree_node *binned_leaf(const struct tree *tree, const struct binned *data, size_t row);

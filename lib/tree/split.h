@@ -1,0 +1,43 @@
+/* Finds the best place to part a node's rows by one column. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "tree/bins.h"
+
+enum criterion { CRITERION_GINI, CRITERION_ENTROPY };
+
+/* A row in a tree's sample. */
+struct drawn {
+    uint32_t row;
+    uint16_t class_id, times;
+};
+
+/* The rows at a node. */
+struct crowd {
+    const struct drawn *rows;
+    size_t count;
+    uint32_t *totals;  /* draws of each class */
+    uint16_t *present; /* the classes that have any */
+    size_t present_count;
+};
+
+struct split {
+    double merit; /* the negated impurity of the two sides, weighted */
+    uint32_t column;
+    unsigned last_left, first_right; /* bins that hold rows; the second may be MISSING_BIN */
+    bool has_missing, missing_left;
+};
+
+struct splitter;
+
+/* `weights` has one for each class. `most_draws` is the size of a tree's sample. */
+struct splitter *splitter_new(enum criterion criterion, const double *weights, size_t class_count,
+                              size_t least_leaf, size_t most_draws);
+void splitter_free(struct splitter *splitter);
+
+/* The merit of leaving the crowd whole. */
+double splitter_merit(const struct splitter *splitter, const struct crowd *crowd);
+/* Replaces `best` if the column offers better. */
+void splitter_try(struct splitter *splitter, const struct crowd *crowd, const uint8_t *codes,
+                  uint32_t column, struct split *best);

@@ -1,0 +1,42 @@
+#include "tree/tree.h"
+
+#include "base/mem.h"
+
+uint32_t tree_add_nodes(struct tree *tree, size_t count)
+{
+    size_t first = tree->node_count;
+    RESERVE(tree->nodes, tree->node_capacity, first + count);
+    for (; tree->node_count < first + count; tree->node_count++)
+        tree->nodes[tree->node_count] = (struct tree_node){.column = LEAF};
+    return (uint32_t)first;
+}
+
+void tree_add_share(struct tree *tree, uint32_t leaf, uint32_t class_id, double amount)
+{
+    if (tree->nodes[leaf].share_count++ == 0)
+        tree->nodes[leaf].first = (uint32_t)tree->share_count;
+    RESERVE(tree->shares, tree->share_capacity, tree->share_count + 1);
+    tree->shares[tree->share_count++] = (struct share){class_id, amount};
+}
+
+void tree_free(struct tree *tree)
+{
+    free(tree->nodes);
+    free(tree->shares);
+    *tree = (struct tree){0};
+}
+
+void tree_add_votes(const struct tree *tree, const double *rows, size_t count, size_t width,
+                    double *sums, size_t class_count)
+{
+    for (size_t i = 0; i < count; i++, rows += width, sums += class_count) {
+        const struct tree_node *node = tree->nodes;
+        while (node->column != LEAF) {
+            double value = rows[node->column];
+            bool left = value <= node->threshold || (node->missing_left && isnan(value));
+            node = &tree->nodes[node->first + !left];
+        }
+        for (size_t k = node->first; k < node->first + node->share_count; k++)
+            sums[tree->shares[k].class_id] += tree->shares[k].amount;
+    }
+}

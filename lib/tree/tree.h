@@ -1,0 +1,41 @@
+/* A decision tree whose leaves give amounts to classes. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LEAF UINT32_MAX
+
+struct tree_node {
+    double threshold; /* a value up to this goes left */
+    uint32_t column;  /* or LEAF */
+    uint32_t first;   /* the left child, which the right one follows; of a leaf, its first share */
+    uint32_t share_count;
+    bool missing_left;
+    uint8_t bin;   /* the threshold's, while training */
+    double weight; /* of the training rows that came here */
+};
+
+struct share {
+    uint32_t class_id;
+    double amount;
+};
+
+/* Zeroed means empty. The root is node 0, and children come after their parent. */
+struct tree {
+    struct tree_node *nodes;
+    struct share *shares;
+    size_t node_count, node_capacity, share_count, share_capacity;
+};
+
+/* Adds leaves with no shares. Returns the number of the first. */
+uint32_t tree_add_nodes(struct tree *tree, size_t count);
+/* A leaf's shares must be added one after another. */
+void tree_add_share(struct tree *tree, uint32_t leaf, uint32_t class_id, double amount);
+void tree_free(struct tree *tree);
+
+/* For each row, adds its leaf's shares to its `class_count` sums. */
+void tree_add_votes(const struct tree *tree, const double *rows, size_t count, size_t width,
+                    double *sums, size_t class_count);

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+load helpers
+
+small() { lines time,node,a 1,n1,10 2,n1,20 3,n2,30 | tscat "$@"; }
+
+@test "streams concatenate, compressed or not" {
+    small >plain
+    small -z >packed
+    is "$(cat plain packed plain packed | columns a | xargs)" '10 20 30 10 20 30 10 20 30 10 20 30'
+    zstd -dc packed | cmp - plain
+}
+
+@test "a cut stream fails every later stage, and leaves the old model" {
+    zstd -dc "$FIXTURES/windows.zst" >whole
+    head -c 1000000 whole >short
+    echo old >model
+    run bash -c 'tslabel --clear short | tsfeat | chisel | rftrain -o model; echo "${PIPESTATUS[*]}"'
+    [ "${lines[-1]}" = '1 1 1 1' ]
+    [[ $output == *'rftrain: an earlier stage failed: tslabel: short: after row '*'cut short'* ]]
+    is "$(cat model)" old
+    is "$(echo *)" 'model short whole'
+}
+
+@test "a changed byte is caught" {
+    small >stream
+    printf X | dd of=stream bs=1 seek=$(($(wc -c <stream) - 20)) conv=notrunc status=none
+    refuses 1 'the stream is corrupt' tscat stream
+}
+
+@test "--salvage keeps the whole rows of a cut stream" {
+    small >whole
+    head -c -25 whole >short
+    is "$(tscat --salvage short 2>err | columns a)" 10 20
+    grep -q 'kept the 2 rows' err
+}
+
+@test "a stage that fails before its header still fails the next" {
+    run bash -c 'tswin --bogus | tsfeat | tscat --to csv; echo "${PIPESTATUS[*]}"'
+    [ "${lines[-1]}" = '2 1 1' ]
+    [[ $output == *'tscat: an earlier stage failed: tswin: unknown option --bogus'* ]]
+}
+
+@test "the wrong kind of stream is named" {
+    refuses 1 'expected windows but found a table; tswin makes them' tsfeat "$FIXTURES/meminfo"
+    refuses 1 'expected features but found windows' rftrain -o model "$FIXTURES/windows.zst"
+    refuses 1 'expected samples but found features' tswin "$FIXTURES/test.zst"
+    refuses 1 'expected predictions but found features' vote "$FIXTURES/test.zst"
+    refuses 1 'expected a model but found features' rfpredict -m "$FIXTURES/test.zst" "$FIXTURES/test.zst"
+    [ ! -e model ]
+}
+
+@test "a frame that claims 268 million items is refused at once" {
+    printf '\xdd\x10\0\0\0' >bomb
+    refuses 1 'corrupt' tscat bomb
+    refuses 1 'corrupt' tscat < <(small; cat bomb)
+    needs_true_memory
+    (ulimit -v 32768 && refuses 1 'corrupt' tscat bomb)
+}
+
+@test "Python reads a stream with msgpack alone, by the manual's own script" {
+    sed -n '/^import msgpack/,/^\.Ed/p' "$ROOT/man/vitals-stream.5" | sed '$d' >read.py
+    lines time,node,a,c 1,n1,0.5,18446744073709551615 | tscat >stream
+    is "$(cat stream stream | python read.py | uniq -c | sed 's/^ *//')" \
+        "2 {'time': 1.0, 'node': 'n1', 'a': [0.5], 'c': [18446744073709551615]}"
+    lines a,b 1,5 2,6 | tswin -w 2 | python read.py | grep -qF "'a': [1.0, 2.0], 'b': [5.0, 6.0]"
+    python read.py <"$FIXTURES/mem.model" | grep -F "{'name': 'healthy', 'rows': ["
+    run ! python read.py < <(head -c -3 stream)
+}
+
+@test "files of format version 1 open whole" {
+    cd "$DATA/v1"
+    tscat --to csv samples.zst | cmp - samples.csv
+    tswin -m forest.model samples.zst | tslabel labels.csv | tsfeat -m forest.model |
+        rfpredict -m forest.model --to csv | cmp - predictions.csv
+}

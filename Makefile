@@ -58,13 +58,14 @@ $(BUILD)/libvitals.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+# A tool or unit test that needs another library names it in LIBS_NAME.
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libvitals.a
 	@mkdir -p $(@D)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS)
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o $(BUILD)/libvitals.a
 	@mkdir -p $(@D)
-	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) -lcmocka
 
 demo:
 	@.ci/packages install build

@@ -30,8 +30,8 @@ static void grow(struct roster *roster)
 
 static void unlink_member(struct roster *roster, struct member *member)
 {
-    *(member->older ? &member->older->newer : &roster->oldest) = member->newer;
-    *(member->newer ? &member->newer->older : &roster->newest) = member->older;
+    *(member == roster->oldest ? &roster->oldest : &member->older->newer) = member->newer;
+    *(member == roster->newest ? &roster->newest : &member->newer->older) = member->older;
 }
 
 struct member *roster_find(const struct roster *roster, const char *node, const char *job)

@@ -68,8 +68,7 @@ static void add_spaces(struct buf *to, size_t count)
 
 static void print_held(struct table_printer *printer)
 {
-    for (size_t at = 0, column = 0; at < printer->held.length;
-         column = (column + 1) % printer->shown_count) {
+    for (size_t at = 0, column = 0; at < printer->held.length;) {
         const char *text = printer->held.data + at;
         size_t padding = printer->widths[column] - count_characters(text);
         bool last = column + 1 == printer->shown_count;
@@ -79,6 +78,7 @@ static void print_held(struct table_printer *printer)
         add_spaces(printer->to, to_right || last ? 0 : padding);
         buf_add_text(printer->to, last ? "\n" : "  ");
         at += strlen(text) + 1;
+        column = last ? 0 : column + 1;
     }
     printer->held.length = 0;
 }

@@ -21,7 +21,8 @@ voted() { lines predicted "${@:2}" | xargs -n 1 | sed 's/^h$/healthy/' | vote "$
 }
 
 @test "--changes writes the first verdict and each change, with the verdict's own probability" {
-    is "$(lines start,predicted,confidence,p_x,p_y 0,x,1,1,0 1,x,1,1,0 2,y,.6,.4,.6 3,y,.7,.3,.7 4,y,1,0,1 >x.csv; vote --changes x.csv | columns start,predicted)" 0,x 3,y
+    lines start,predicted,confidence,p_x,p_y 0,x,1,1,0 1,x,1,1,0 2,y,.6,.4,.6 3,y,.7,.3,.7 4,y,1,0,1 >x.csv
+    is "$(vote --changes x.csv | columns start,predicted)" 0,x 3,y
     is "$(vote x.csv | columns predicted,confidence | sed -n 3p)" x,0.4
 }
 

@@ -1,6 +1,13 @@
 /* Loads series into lanes, runs a program on them, and stores each series' features. */
 #include "feature/kernel/families.h"
 
+INLINE uint64_t bits_at(const double *value)
+{
+    uint64_t result;
+    memcpy(&result, value, sizeof result);
+    return result;
+}
+
 static void find_varying(const double *window, size_t length, size_t width, bool *varies)
 {
     size_t column = 0;
@@ -14,8 +21,7 @@ static void find_varying(const double *window, size_t length, size_t width, bool
     for (; column < width; column++) {
         varies[column] = false;
         for (size_t i = 1; i < length && !varies[column]; i++)
-            varies[column] = memcmp((const char *)&window[i * width + column], &window[column],
-                                    sizeof *window) != 0;
+            varies[column] = bits_at(window + i * width + column) != bits_at(window + column);
     }
 }
 

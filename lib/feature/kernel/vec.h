@@ -101,8 +101,8 @@ INLINE unsigned lane_set(mask m)
 }
 
 #define FOR_LANES_IN(lane, m)                                                                      \
-    for (unsigned lane##_left = lane_set(m), lane = 0;                                             \
-         lane##_left && ((lane = (unsigned)__builtin_ctz(lane##_left)), true);                     \
+    for (unsigned lane##_left = lane_set(m), (lane) = 0;                                           \
+         lane##_left && (((lane) = (unsigned)__builtin_ctz(lane##_left)), true);                   \
          lane##_left &= lane##_left - 1)
 
 INLINE vec pick(mask m, vec yes, vec no)

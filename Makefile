@@ -29,6 +29,9 @@ KERNELS := $(wildcard lib/*/kernel/*.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c)) \
 	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/obj/%.$(isa).o,$(KERNELS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
+PIPELINE_FILES := $(filter-out pipelines/demo,$(shell find pipelines -type f))
+PIPELINES := $(filter-out pipelines/demo,$(shell find pipelines -maxdepth 1 -type f -perm -u+x))
+SHARED := $(filter-out $(PIPELINES),$(PIPELINE_FILES))
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: all units demo test test-sanitized lint bench install uninstall clean
@@ -59,6 +62,10 @@ $(BUILD)/libvitals.a: $(OBJECTS)
 	@$(AR) qcs $@ $^
 
 # A tool or unit test that needs another library names it in LIBS_NAME.
+LIBS_svmtrain := -llinear
+LIBS_mlptrain := -lopenblas
+LIBS_product_test := -lopenblas
+
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libvitals.a
 	@mkdir -p $(@D)
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS)
@@ -91,13 +98,22 @@ bench:
 
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS)
+	for file in $(notdir $(PIPELINES)); do \
+		install -m 755 pipelines/$$file "$(DESTDIR)$(PREFIX)/bin/vitals-$$file" || exit; \
+	done
+	for file in $(SHARED:pipelines/%=%); do \
+		mode=644; [ ! -x pipelines/$$file ] || mode=755; \
+		install -D -m $$mode pipelines/$$file "$(DESTDIR)$(PREFIX)/share/vitals/$$file" || exit; \
+	done
 	for section in 1 5 7; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" man/*.$$section || exit; \
 	done
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -f $(addprefix bin/,$(notdir $(TOOLS))) \
+		$(PIPELINES:pipelines/%=bin/vitals-%) $(SHARED:pipelines/%=share/vitals/%) \
 		$(foreach page,$(notdir $(wildcard man/*)),share/man/man$(subst .,,$(suffix $(page)))/$(page))
+	cd "$(DESTDIR)$(PREFIX)" && if [ -d share/vitals ]; then find share/vitals -type d -empty -delete; fi
 
 clean:
 	rm -rf $(BUILD)

@@ -16,7 +16,7 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) 
 INCLUDES := -D_GNU_SOURCE -Ilib $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 # Fused multiply-adds would make results depend on the CPU.
-NUMERICS := -ffp-contract=off -fno-math-errno -fno-trapping-math
+NUMERICS := -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
 COMPILE = $(CC) -std=gnu11 -pthread $(INCLUDES) $(WARNINGS) $(NUMERICS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 ISAS := scalar portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)

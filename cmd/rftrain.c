@@ -1,8 +1,7 @@
-#include "base/note.h"
 #include "cli/cli.h"
+#include "learn/column_count.h"
 #include "learn/forest.h"
 #include "learn/model_file.h"
-#include "text/number.h"
 
 static const char *const criteria[] = {"gini", "entropy", NULL};
 
@@ -23,51 +22,25 @@ static const struct cli_option options[] = {
     {0},
 };
 
-/* Returns 0 if the option is not valid. */
-static size_t columns_per_split(size_t width)
-{
-    double all = (double)width, amount = 0, count;
-    const char *unit = scan_plain_number(columns, &amount);
-    if (strcmp(columns, "sqrt") == 0)
-        count = sqrt(all);
-    else if (strcmp(columns, "log2") == 0)
-        count = log2(all);
-    else if (strcmp(columns, "all") == 0)
-        count = all;
-    else if (same_text(unit, "%") && amount > 0 && amount <= 100)
-        count = all * amount / 100;
-    else if (same_text(unit, "") && amount > 0 && amount <= 1 && strchr(columns, '.'))
-        count = all * amount;
-    else if (same_text(unit, "") && amount >= 1 && amount == floor(amount))
-        count = amount;
-    else
-        return 0;
-    return (size_t)fmax(1, fmin(count, all));
-}
-
 static void tell_result(const struct dataset *data, const struct recipe *recipe)
 {
     double f1 = recipe_number(recipe, RECIPE_OOB_MACRO_F1, NAN);
     char *scores = isnan(f1) ? mem_strdup("")
                              : mem_format("; out-of-bag accuracy %.3f, macro F1 %.3f",
                                           recipe_number(recipe, RECIPE_OOB_ACCURACY, NAN), f1);
-    note("%zu labelled rows of %zu, %zu column%s, %zu classes%s", data->rows,
-         data->rows + data->examples.unlabelled, data->width, plural(data->width),
-         data->examples.classes.count, scores);
+    dataset_note(data, scores);
     free(scores);
 }
 
 static int run(struct job *job, struct error *err)
 {
-    if (columns_per_split(1) == 0)
-        return fail_usage(
-            err, "--columns takes a count, a share such as 15%%, sqrt, log2 or all, not '%s'",
-            columns);
+    if (column_count_check(columns, err) < 0)
+        return -1;
     struct dataset data;
     int status = dataset_load(&data, job->in, err);
     if (status == 0) {
         forest.criterion = (enum criterion)criterion;
-        forest.columns_per_split = columns_per_split(data.width);
+        forest.columns_per_split = column_count(columns, data.matrix.width);
         struct model *model = forest_train(&data, &forest, job->threads);
         tell_result(&data, &model->columns->recipe);
         status = model_write(model, job->sink, err);

@@ -1,17 +1,27 @@
-/* The labelled rows that a trainer learns from, in memory. */
+/* The labelled rows that a trainer learns from. */
 #pragma once
 
 #include "select/examples.h"
 #include "stream/reader.h"
+#include "tree/matrix.h"
 
 struct dataset {
     struct sink sink;
     struct examples examples; /* its classes are in alphabetical order */
-    size_t rows, width, capacity;
-    double *values; /* row by row */
+    struct matrix matrix;
+    size_t rows, capacity;
     uint16_t *classes;
+    double *lows, *highs; /* each column's finite extremes; the low is higher if it has none */
+    uint32_t *run_starts; /* the first row of each row's run or job; itself if it has neither */
+
+    size_t run_slot, run_capacity;
+    struct names runs;
+    uint32_t *first_rows; /* of each run */
 };
 
 /* Fails unless there are two classes or more. Free it either way. */
 MUST_CHECK int dataset_load(struct dataset *data, struct reader *in, struct error *err);
 void dataset_free(struct dataset *data);
+
+/* Tells the user its size, and then `more`. */
+void dataset_note(const struct dataset *data, const char *more);

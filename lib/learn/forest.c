@@ -98,16 +98,12 @@ static void score_out_of_bag(struct training *training, unsigned threads)
 
 static void sum_importance(struct model *model, struct gain **gains)
 {
-    double total = 0;
     for (size_t t = 0; t < model->tree_count; t++) {
-        for (size_t i = 0; i < model->trees[t].node_count; i++) {
+        for (size_t i = 0; i < model->trees[t].node_count; i++)
             model->facts[gains[t][i].column].importance += fmax(gains[t][i].amount, 0);
-            total += fmax(gains[t][i].amount, 0);
-        }
         free(gains[t]);
     }
-    for (size_t i = 0; i < model->columns->count && total > 0; i++)
-        model->facts[i].importance /= total;
+    model_share_importance(model);
 }
 
 static void record_settings(struct recipe *recipe, const struct forest_options *options)
@@ -125,18 +121,14 @@ static void record_settings(struct recipe *recipe, const struct forest_options *
 struct model *forest_train(const struct dataset *data, const struct forest_options *options,
                            unsigned threads)
 {
-    struct model *model = model_new(data, "forest");
+    struct model *model = model_new(data, LEARNER_FOREST);
     record_settings(&model->columns->recipe, options);
     model->trees = NEW(struct tree, options->trees);
     model->tree_count = options->trees;
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
-    double *weights = NEW(double, class_count);
-    for (size_t i = 0; i < class_count; i++)
-        weights[i] = options->balanced
-                         ? (double)data->rows / ((double)class_count * model->class_rows[i])
-                         : 1;
+    double *weights = model_class_weights(model, options->balanced);
     struct binned binned;
-    binned_make(&binned, data->values, data->rows, data->width, threads);
+    binned_make(&binned, data->matrix.values, data->rows, data->matrix.width, threads);
     struct training training = {
         .data = data,
         .options = options,

@@ -1,30 +1,24 @@
 #include "learn/model.h"
 
-struct model *model_new(const struct dataset *data, const char *learner)
+const char *const learner_names[] = {"forest", "boosting", "perceptron", "svm", NULL};
+
+struct model *model_new(const struct dataset *data, enum learner learner)
 {
     const struct names *classes = &data->examples.classes;
     struct model *model = NEW(struct model, 1);
+    model->learner = learner;
     model->columns = schema_copy(data->examples.columns);
-    recipe_set_text(&model->columns->recipe, RECIPE_LEARNER, learner);
+    recipe_set_text(&model->columns->recipe, RECIPE_LEARNER, learner_names[learner]);
     for (size_t i = 0; i < classes->count; i++)
         names_add(&model->classes, classes->items[i]);
     model->class_rows = NEW(double, classes->count);
-    struct column_facts *facts = model->facts = NEW(struct column_facts, data->width);
-    for (size_t i = 0; i < data->width; i++)
-        facts[i] = (struct column_facts){INFINITY, -INFINITY, 0};
-    for (size_t row = 0; row < data->rows; row++) {
-        const double *values = data->values + row * data->width;
+    for (size_t row = 0; row < data->rows; row++)
         model->class_rows[data->classes[row]]++;
-        for (size_t i = 0; i < data->width; i++) {
-            facts[i].min =
-                values[i] < facts[i].min && isfinite(values[i]) ? values[i] : facts[i].min;
-            facts[i].max =
-                values[i] > facts[i].max && isfinite(values[i]) ? values[i] : facts[i].max;
-        }
-    }
-    for (size_t i = 0; i < data->width; i++)
-        if (facts[i].min > facts[i].max)
-            facts[i].min = facts[i].max = NAN;
+    model->facts = NEW(struct column_facts, data->matrix.width);
+    for (size_t i = 0; i < data->matrix.width; i++)
+        model->facts[i] = data->lows[i] <= data->highs[i]
+                              ? (struct column_facts){data->lows[i], data->highs[i], 0}
+                              : (struct column_facts){NAN, NAN, 0};
     return model;
 }
 
@@ -35,11 +29,41 @@ void model_free(struct model *model)
     for (size_t i = 0; i < model->tree_count; i++)
         tree_free(&model->trees[i]);
     free(model->trees);
+    network_free(&model->network);
     schema_release(model->columns);
     free(model->facts);
     names_free(&model->classes);
     free(model->class_rows);
     free(model);
+}
+
+double *model_class_weights(const struct model *model, bool balanced)
+{
+    size_t count = model->classes.count;
+    double rows = 0, *weights = NEW(double, count);
+    for (size_t i = 0; i < count; i++)
+        rows += model->class_rows[i];
+    for (size_t i = 0; i < count; i++)
+        weights[i] = balanced ? rows / ((double)count * model->class_rows[i]) : 1;
+    return weights;
+}
+
+void model_share_importance(struct model *model)
+{
+    double total = 0;
+    for (size_t i = 0; i < model->columns->count; i++)
+        total += model->facts[i].importance;
+    for (size_t i = 0; i < model->columns->count && total > 0; i++)
+        model->facts[i].importance /= total;
+}
+
+void model_weigh_columns(struct model *model)
+{
+    const struct layer *first = model->network.layers;
+    for (size_t i = 0; i < first->inputs; i++)
+        for (size_t k = 0; k < first->outputs && model->network.scaling.factors[i] != 0; k++)
+            model->facts[i].importance += fabs(layer_row(first, i)[k]);
+    model_share_importance(model);
 }
 
 void model_predict(const struct model *model, const double *rows, size_t count,
@@ -50,8 +74,15 @@ void model_predict(const struct model *model, const double *rows, size_t count,
     for (size_t i = 0; i < model->tree_count; i++)
         tree_add_votes(&model->trees[i], rows, count, model->columns->count, probabilities,
                        class_count);
-    for (size_t i = 0; i < count * class_count; i++)
-        probabilities[i] /= (double)model->tree_count;
+    if (!model_has_trees(model))
+        BEST_BUILD(network_apply)(&model->network, rows, count, probabilities);
+    if (model->learner == LEARNER_FOREST) {
+        for (size_t i = 0; i < count * class_count; i++)
+            probabilities[i] /= (double)model->tree_count;
+    } else {
+        for (size_t row = 0; row < count; row++)
+            softmax(probabilities + row * class_count, class_count);
+    }
 }
 
 size_t likeliest(const double *probabilities, size_t count)

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "learn/dataset.h"
+#include "learn/network.h"
 #include "tree/tree.h"
 
 #define RECIPE_LEARNER "learner"
+
+enum learner { LEARNER_FOREST, LEARNER_BOOSTING, LEARNER_PERCEPTRON, LEARNER_SVM };
+
+extern const char *const learner_names[];
 
 struct column_facts {
     double min, max;   /* of the finite training values */
@@ -12,17 +17,31 @@ struct column_facts {
 };
 
 struct model {
+    enum learner learner;
     struct schema *columns; /* the features it reads, with the recipe */
     struct column_facts *facts;
     struct names classes;
     double *class_rows; /* training rows of each */
     struct tree *trees;
     size_t tree_count;
+    struct network network; /* in place of trees */
 };
 
+static inline bool model_has_trees(const struct model *model)
+{
+    return model->learner == LEARNER_FOREST || model->learner == LEARNER_BOOSTING;
+}
+
 /* With the columns and classes of the data, and nothing learnt yet. */
-struct model *model_new(const struct dataset *data, const char *learner);
+struct model *model_new(const struct dataset *data, enum learner learner);
 void model_free(struct model *model);
+
+/* All 1, or if `balanced` the inverse of each class's size. The caller frees them. */
+double *model_class_weights(const struct model *model, bool balanced);
+/* Scales the columns' importance to a sum of 1. */
+void model_share_importance(struct model *model);
+/* Sets the columns' importance from the size of their weights in the network's first layer. */
+void model_weigh_columns(struct model *model);
 
 /* Gives each row a probability for each class. */
 void model_predict(const struct model *model, const double *rows, size_t count,

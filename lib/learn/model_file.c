@@ -2,16 +2,27 @@
 
 #include "base/bounds.h"
 
-enum part { PART_COLUMNS, PART_CLASSES, PART_NODES, PART_LEAVES, PART_COUNT };
+enum part {
+    PART_COLUMNS,
+    PART_CLASSES,
+    PART_NODES,
+    PART_LEAVES,
+    PART_SCALING,
+    PART_WEIGHTS,
+    PART_COUNT
+};
 enum { MAX_PART_COLUMNS = 7 };
 
 /* The first two parts start with a text, their `name`. */
-static const char *const part_names[] = {"columns", "classes", "nodes", "leaves", NULL};
+static const char *const part_names[] = {"columns", "classes", "nodes", "leaves",
+                                         "scaling", "weights", NULL};
 static const char *const part_numbers[PART_COUNT][MAX_PART_COLUMNS] = {
     [PART_COLUMNS] = {"differenced", "min", "max", "importance"},
     [PART_CLASSES] = {"rows"},
     [PART_NODES] = {"tree", "column", "threshold", "missing_left", "left", "weight"},
     [PART_LEAVES] = {"tree", "node", "class", "amount"},
+    [PART_SCALING] = {"centre", "factor"},
+    [PART_WEIGHTS] = {"layer"},
 };
 
 struct model_writer {
@@ -22,7 +33,21 @@ struct model_writer {
     int status;
 };
 
-static void begin_part(struct model_writer *writer, enum part part)
+/* The names of a part's numbers. The weights have one more for each of a layer's outputs. */
+static struct names numbers_of(enum part part, size_t outputs)
+{
+    struct names names = {0};
+    for (const char *const *name = part_numbers[part]; *name; name++)
+        names_add(&names, *name);
+    for (size_t i = 0; i < outputs; i++) {
+        char *name = mem_format("to_%zu", i);
+        names_add(&names, name);
+        free(name);
+    }
+    return names;
+}
+
+static void begin_wide_part(struct model_writer *writer, enum part part, size_t outputs)
 {
     schema_release(writer->schema);
     struct schema *schema = writer->schema = schema_new(KIND_MODEL);
@@ -31,9 +56,16 @@ static void begin_part(struct model_writer *writer, enum part part)
         recipe_merge(&schema->recipe, &writer->model->columns->recipe);
     if (part <= PART_CLASSES)
         schema_append(schema, "name", TYPE_TEXT, ROLE_VALUE);
-    for (const char *const *name = part_numbers[part]; *name; name++)
-        schema_append(schema, *name, TYPE_DOUBLE, ROLE_VALUE);
+    struct names numbers = numbers_of(part, outputs);
+    for (size_t i = 0; i < numbers.count; i++)
+        schema_append(schema, numbers.items[i], TYPE_DOUBLE, ROLE_VALUE);
+    names_free(&numbers);
     writer->status = writer->status < 0 ? -1 : sink_header(writer->out, schema, writer->err);
+}
+
+static void begin_part(struct model_writer *writer, enum part part)
+{
+    begin_wide_part(writer, part, 0);
 }
 
 static void put(struct model_writer *writer, const char *name, const double *numbers)
@@ -67,6 +99,25 @@ static void write_trees(struct model_writer *writer, const struct tree *trees, s
     }
 }
 
+static void write_network(struct model_writer *writer, const struct network *network)
+{
+    begin_part(writer, PART_SCALING);
+    for (size_t i = 0; i < network->layers[0].inputs; i++)
+        put(writer, NULL, (double[]){network->scaling.centres[i], network->scaling.factors[i]});
+    for (size_t i = 0; i < network->layer_count; i++) {
+        const struct layer *layer = &network->layers[i];
+        begin_wide_part(writer, PART_WEIGHTS, layer->outputs);
+        double *numbers = NEW(double, 1 + layer->outputs);
+        numbers[0] = (double)i;
+        for (size_t row = 0; row <= layer->inputs; row++) {
+            memcpy(numbers + 1, layer->weights + row * layer->stride,
+                   layer->outputs * sizeof *numbers);
+            put(writer, NULL, numbers);
+        }
+        free(numbers);
+    }
+}
+
 int model_write(const struct model *model, struct sink *out, struct error *err)
 {
     struct model_writer writer = {.model = model, .out = out, .err = err};
@@ -80,7 +131,10 @@ int model_write(const struct model *model, struct sink *out, struct error *err)
     begin_part(&writer, PART_CLASSES);
     for (size_t i = 0; i < model->classes.count; i++)
         put(&writer, model->classes.items[i], &model->class_rows[i]);
-    write_trees(&writer, model->trees, model->tree_count);
+    if (model_has_trees(model))
+        write_trees(&writer, model->trees, model->tree_count);
+    else
+        write_network(&writer, &model->network);
     schema_release(writer.schema);
     return writer.status;
 }
@@ -91,7 +145,9 @@ struct model_reader {
     size_t part; /* NOT_FOUND for one that a later release added */
     unsigned parts_seen;
     size_t name_slot, facts_capacity, tree_capacity;
+    size_t scaled_columns, scaling_capacity, weight_capacity;
     struct binding binding;
+    double *numbers; /* of the latest row */
 };
 
 static int damaged(const char *what, struct error *err)
@@ -106,15 +162,16 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
         return -1;
     if ((reader->part = text_index(part_names, text_or(schema->part, ""))) == NOT_FOUND)
         return 0;
-    if (reader->parts_seen >> reader->part)
+    bool weights = reader->part == PART_WEIGHTS; /* which have a header for each layer */
+    if (!weights && reader->parts_seen >> reader->part)
         return fail(err, "the file holds more than one model; give each with its own -m");
     reader->parts_seen |= 1U << reader->part;
     if (reader->part == PART_COLUMNS)
         recipe_merge(&reader->model->columns->recipe, &schema->recipe);
     reader->name_slot = schema_field(schema, "name");
-    struct names wanted = {0};
-    for (const char *const *name = part_numbers[reader->part]; *name; name++)
-        names_add(&wanted, *name);
+    size_t outputs = weights ? max_size(schema->width, 2) - 1 : 0;
+    struct names wanted = numbers_of((enum part)reader->part, outputs);
+    RESIZE(reader->numbers, wanted.count);
     int status = binding_require(&reader->binding, &wanted, schema, "a model", err);
     names_free(&wanted);
     return status;
@@ -184,12 +241,47 @@ static int take_share(struct model *model, const double *numbers, struct error *
     return 0;
 }
 
+static int take_scaling(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    struct scaling *scaling = &reader->model->network.scaling;
+    if (reader->scaled_columns == reader->scaling_capacity) {
+        RESERVE(scaling->centres, reader->scaling_capacity, reader->scaled_columns + 1);
+        RESIZE(scaling->factors, reader->scaling_capacity);
+    }
+    scaling->centres[reader->scaled_columns] = numbers[0];
+    scaling->factors[reader->scaled_columns++] = numbers[1];
+    return isfinite(numbers[0]) && isfinite(numbers[1]) ? 0
+                                                        : damaged("its scaling is not valid", err);
+}
+
+static int take_weights(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    struct network *network = &reader->model->network;
+    size_t outputs = reader->binding.count - 1;
+    bool biases = numbers[0] == (double)network->layer_count && network->layer_count < MAX_LAYERS;
+    if (biases) {
+        network_add_layer(network, 0, outputs);
+        reader->weight_capacity = 0;
+    }
+    if (network->layer_count == 0 || numbers[0] != (double)network->layer_count - 1 ||
+        network->layers[network->layer_count - 1].outputs != outputs)
+        return damaged("its layers are out of order", err);
+    struct layer *layer = &network->layers[network->layer_count - 1];
+    layer->inputs += !biases;
+    RESERVE(layer->weights, reader->weight_capacity, (layer->inputs + 1) * layer->stride);
+    double *row = layer->weights + layer->inputs * layer->stride;
+    for (size_t i = 0; i < layer->stride; i++)
+        if (!isfinite(row[i] = i < outputs ? numbers[1 + i] : 0))
+            return damaged("a weight is not valid", err);
+    return 0;
+}
+
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct model_reader *reader = (struct model_reader *)sink;
     if (reader->part == NOT_FOUND)
         return 0;
-    double numbers[MAX_PART_COLUMNS];
+    double *numbers = reader->numbers;
     binding_gather(&reader->binding, row->cells, numbers);
     switch (reader->part) {
     case PART_COLUMNS:
@@ -198,25 +290,52 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         return take_class(reader->model, row_text(row, reader->name_slot), numbers, err);
     case PART_NODES:
         return take_node(reader, numbers, err);
+    case PART_SCALING:
+        return take_scaling(reader, numbers, err);
+    case PART_WEIGHTS:
+        return take_weights(reader, numbers, err);
     default:
         return take_share(reader->model, numbers, err);
     }
 }
 
-static int check_whole(const struct model *model, struct error *err)
+static int check_trees(const struct model *model, struct error *err)
 {
-    const char *learner = text_or(recipe_text(&model->columns->recipe, RECIPE_LEARNER), "");
-    if (strcmp(learner, "forest") != 0)
-        return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
-                    learner);
-    if (model->columns->count == 0 || model->classes.count == 0 || model->tree_count == 0)
-        return damaged("a part of it is missing", err);
     for (const struct tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
         for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->node_count;
              node++)
             if (node->column == LEAF ? node->share_count == 0 : node->first + 1 >= tree->node_count)
                 return damaged("a node leads nowhere", err);
     return 0;
+}
+
+static int check_network(const struct model *model, size_t scaled_columns, struct error *err)
+{
+    size_t offered = model->columns->count;
+    bool fits = scaled_columns == offered;
+    for (size_t i = 0; i < model->network.layer_count; i++) {
+        fits = fits && model->network.layers[i].inputs == offered;
+        offered = model->network.layers[i].outputs;
+    }
+    return fits && offered == model->classes.count ? 0
+                                                   : damaged("its layers do not fit together", err);
+}
+
+static int finish(struct model_reader *reader, struct error *err)
+{
+    struct model *model = reader->model;
+    const char *name = text_or(recipe_text(&model->columns->recipe, RECIPE_LEARNER), "");
+    size_t learner = text_index(learner_names, name);
+    if (learner == NOT_FOUND)
+        return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
+                    name);
+    model->learner = (enum learner)learner;
+    if (model->columns->count == 0 || model->classes.count == 0 ||
+        (model_has_trees(model) ? model->tree_count : model->network.layer_count) == 0)
+        return damaged("a part of it is missing", err);
+    if (check_trees(model, err) < 0)
+        return -1;
+    return model_has_trees(model) ? 0 : check_network(model, reader->scaled_columns, err);
 }
 
 struct model *model_load(const char *path, struct error *err)
@@ -227,12 +346,13 @@ struct model *model_load(const char *path, struct error *err)
     struct model_reader reader = {.sink = {take_header, take_row, NULL, NULL}, .model = model};
     int status = read_file_into(path, &whole, &reader.sink, err);
     binding_free(&reader.binding);
+    free(reader.numbers);
     if (status < 0 && err->cause == ERROR_UPSTREAM) {
         struct error cause = *err;
         error_set(err, ERROR_DATA, "%s: holds no model, as its training failed: %s", path,
                   cause.message);
     }
-    if (status == 0 && check_whole(model, err) < 0)
+    if (status == 0 && finish(&reader, err) < 0)
         status = fail_at(err, "%s", path);
     if (status == 0)
         return model;

@@ -1,0 +1,55 @@
+#include "cli/cli.h"
+#include "learn/model_file.h"
+#include "learn/svm.h"
+
+static const char *const penalties[] = {"l2", "l1", NULL};
+static const char *const losses[] = {"squared-hinge", "hinge", NULL};
+
+static struct svm_options svm = {.folds = 3};
+static size_t penalty, loss;
+
+static const struct cli_option options[] = {
+    REAL(0, "cost", "C", &svm.cost, 1e-9, 1e9,
+         "of a row on the wrong side (default 20 / columns, at most 1)"),
+    CHOICE(0, "penalty", "NAME", &penalty, penalties, "l2 (the default), or l1 for few columns"),
+    CHOICE(0, "loss", "NAME", &loss, losses, "squared-hinge (the default) or hinge"),
+    COUNT(0, "folds", &svm.folds, 1, 100, "for calibrating the probabilities (default 3)"),
+    FLAG(0, "balanced", &svm.balanced, "weigh the classes equally, whatever their sizes"),
+    COUNT(0, "seed", &svm.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
+    {0},
+};
+
+static int run(struct job *job, struct error *err)
+{
+    svm.penalty = (enum svm_penalty)penalty;
+    svm.loss = (enum svm_loss)loss;
+    if (svm.penalty == PENALTY_L1 && svm.loss == LOSS_HINGE)
+        return fail_usage(err, "--penalty l1 works only with --loss squared-hinge");
+    struct dataset data;
+    int status = dataset_load(&data, job->in, err);
+    if (status == 0) {
+        if (svm.cost == 0) /* a scaled row's squared length is about its width */
+            svm.cost = fmin(1, 20 / (double)data.matrix.width);
+        struct model *model = svm_train(&data, &svm);
+        dataset_note(&data, "");
+        status = model_write(model, job->sink, err);
+        model_free(model);
+    }
+    dataset_free(&data);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "svmtrain",
+        .operands = "[FILE]...",
+        .summary = "Train a linear SVM, with calibrated probabilities, on labelled features.",
+        .example = "chisel -k 2000 features.zst | svmtrain --cost 0.1 -o svm.model",
+        .options = options,
+        .run = run,
+        .needs_whole_input = true,
+        .writes_model = true,
+    };
+    return cli_main(&tool, argc, argv);
+}

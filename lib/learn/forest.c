@@ -96,16 +96,6 @@ static void score_out_of_bag(struct training *training, unsigned threads)
     free(training->oob_classes);
 }
 
-static void sum_importance(struct model *model, struct gain **gains)
-{
-    for (size_t t = 0; t < model->tree_count; t++) {
-        for (size_t i = 0; i < model->trees[t].node_count; i++)
-            model->facts[gains[t][i].column].importance += fmax(gains[t][i].amount, 0);
-        free(gains[t]);
-    }
-    model_share_importance(model);
-}
-
 static void record_settings(struct recipe *recipe, const struct forest_options *options)
 {
     recipe_set_number(recipe, "trees", (double)options->trees);
@@ -128,7 +118,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
     double *weights = model_class_weights(model, options->balanced);
     struct binned binned;
-    binned_make(&binned, data->matrix.values, data->rows, data->matrix.width, threads);
+    binned_make(&binned, &data->matrix, threads);
     struct training training = {
         .data = data,
         .options = options,
@@ -142,7 +132,9 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
         .bag_bytes = bag_bytes,
     };
     parallel_for(threads, options->trees, grow_one, &training);
-    sum_importance(model, training.gains);
+    for (size_t i = 0; i < model->tree_count; i++)
+        model_credit_gains(model, i, training.gains[i]);
+    model_share_importance(model);
     score_out_of_bag(&training, threads);
 
     for (unsigned i = 0; i < threads; i++)

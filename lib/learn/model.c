@@ -48,6 +48,13 @@ double *model_class_weights(const struct model *model, bool balanced)
     return weights;
 }
 
+void model_credit_gains(struct model *model, size_t tree, struct gain *gains)
+{
+    for (size_t i = 0; i < model->trees[tree].node_count; i++)
+        model->facts[gains[i].column].importance += fmax(gains[i].amount, 0);
+    free(gains);
+}
+
 void model_share_importance(struct model *model)
 {
     double total = 0;

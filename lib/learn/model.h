@@ -3,7 +3,7 @@
 
 #include "learn/dataset.h"
 #include "learn/network.h"
-#include "tree/tree.h"
+#include "tree/cut.h"
 
 #define RECIPE_LEARNER "learner"
 
@@ -38,6 +38,8 @@ void model_free(struct model *model);
 
 /* All 1, or if `balanced` the inverse of each class's size. The caller frees them. */
 double *model_class_weights(const struct model *model, bool balanced);
+/* Adds the gains of a tree's nodes to the columns' importance, and frees them. */
+void model_credit_gains(struct model *model, size_t tree, struct gain *gains);
 /* Scales the columns' importance to a sum of 1. */
 void model_share_importance(struct model *model);
 /* Sets the columns' importance from the size of their weights in the network's first layer. */

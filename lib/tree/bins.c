@@ -72,6 +72,7 @@ static void bin_columns(void *context, size_t block, unsigned worker)
             sorted[present] = column[row];
             present += !isnan(column[row]);
         }
+        binned->columns[first + i].has_missing = present < rows;
         sort_doubles(sorted, sorted + rows, present);
         choose_edges(&binned->columns[first + i], sorted, present);
         encode(&binned->columns[first + i], column, rows, binned->codes + (first + i) * rows);
@@ -79,12 +80,12 @@ static void bin_columns(void *context, size_t block, unsigned worker)
     free(columns);
 }
 
-void binned_make(struct binned *binned, const double *values, size_t rows, size_t width,
-                 unsigned threads)
+void binned_make(struct binned *binned, const struct matrix *matrix, unsigned threads)
 {
+    size_t rows = matrix->rows, width = matrix->width;
     *binned =
         (struct binned){rows, width, NEW(struct column_bins, width), mem_resize(NULL, rows, width)};
-    struct binning binning = {binned, values};
+    struct binning binning = {binned, matrix->values};
     parallel_for(threads, (width + COLUMNS_AT_ONCE - 1) / COLUMNS_AT_ONCE, bin_columns, &binning);
 }
 

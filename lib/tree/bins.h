@@ -1,8 +1,9 @@
 /* Training rows with each value reduced to one byte: the number of its bin in its column. */
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
+
+#include "tree/matrix.h"
 
 enum { MISSING_BIN = 255, BIN_COUNT = 256 };
 
@@ -11,6 +12,7 @@ enum { MISSING_BIN = 255, BIN_COUNT = 256 };
 struct column_bins {
     double edges[MISSING_BIN];
     unsigned edge_count;
+    bool has_missing;
 };
 
 struct binned {
@@ -19,9 +21,8 @@ struct binned {
     uint8_t *codes; /* column by column */
 };
 
-/* `values` is row by row. A column of up to 255 distinct values has a bin for each. */
-void binned_make(struct binned *binned, const double *values, size_t rows, size_t width,
-                 unsigned threads);
+/* A column of up to 255 distinct values has a bin for each. */
+void binned_make(struct binned *binned, const struct matrix *matrix, unsigned threads);
 void binned_free(struct binned *binned);
 
 static inline const uint8_t *binned_column(const struct binned *binned, size_t column)

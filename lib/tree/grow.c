@@ -75,36 +75,10 @@ static bool find_split(struct grower *grower, struct rng *rng, struct split *bes
     for (size_t tried = 0;
          tried < data->width && (tried < grower->rules->columns_per_split || isinf(best->merit));
          tried++) {
-        size_t at = tried + rng_below(rng, (uint32_t)(data->width - tried));
-        uint32_t column = grower->columns[at];
-        grower->columns[at] = grower->columns[tried];
-        grower->columns[tried] = column;
+        uint32_t column = draw_column(grower->columns, tried, data->width, rng);
         splitter_try(grower->splitter, &grower->crowd, binned_column(data, column), column, best);
     }
     return isfinite(best->merit);
-}
-
-/* Of the edges between the two sides, the one nearest the middle leaves both the most room. */
-static void set_threshold(struct tree_node *node, const struct column_bins *bins,
-                          const struct split *split)
-{
-    if (split->first_right == MISSING_BIN) {
-        node->bin = MISSING_BIN - 1;
-        node->threshold = INFINITY;
-        return;
-    }
-    unsigned bin = split->last_left;
-    double middle = bins->edges[bin] / 2 + bins->edges[split->first_right - 1] / 2;
-    while (bin + 1 < split->first_right &&
-           fabs(bins->edges[bin + 1] - middle) < fabs(bins->edges[bin] - middle))
-        bin++;
-    node->bin = (uint8_t)bin;
-    node->threshold = bins->edges[bin];
-}
-
-static inline bool goes_left(const struct tree_node *node, uint8_t code)
-{
-    return (code <= node->bin) | ((code == MISSING_BIN) & node->missing_left);
 }
 
 /* Keeps each side in the order of the rows, so that a column is read forwards. */
@@ -115,7 +89,7 @@ static size_t partition(struct grower *grower, const struct tree_node *node, str
     size_t left = 0, right = 0;
     for (size_t i = 0; i < count; i++) {
         struct drawn row = rows[i];
-        bool is_left = goes_left(node, codes[row.row]);
+        bool is_left = code_goes_left(node, codes[row.row]);
         rows[left] = grower->spare[right] = row;
         left += is_left;
         right += !is_left;
@@ -155,16 +129,10 @@ struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count
         }
         gains[at.node] = (struct gain){
             split.column, split.merit - splitter_merit(grower->splitter, &grower->crowd)};
-        uint32_t children = tree_add_nodes(tree, 2);
-        struct tree_node *node = &tree->nodes[at.node];
-        node->column = split.column;
-        node->first = children;
-        node->missing_left = split.missing_left;
-        set_threshold(node, &rules->data->columns[split.column], &split);
+        struct tree_node *node = cut_node(tree, at.node, rules->data, &split);
+        uint32_t children = node->first;
         size_t left = partition(grower, node, sample + at.first, at.count);
-        if (!split.has_missing)
-            node->missing_left =
-                2 * left > at.count; /* a value never seen goes with the most rows */
+        settle_missing(node, &split, left, at.count);
         RESERVE(grower->stack, grower->stack_capacity, waiting + 2);
         grower->stack[waiting++] =
             (struct pending){children + 1, at.first + left, at.count - left, at.depth + 1};
@@ -177,6 +145,7 @@ const struct tree_node *binned_leaf(const struct tree *tree, const struct binned
 {
     const struct tree_node *node = tree->nodes;
     while (node->column != LEAF)
-        node = &tree->nodes[node->first + !goes_left(node, binned_column(data, node->column)[row])];
+        node = &tree->nodes[node->first +
+                            !code_goes_left(node, binned_column(data, node->column)[row])];
     return node;
 }

@@ -1,9 +1,7 @@
 /* Grows one classification tree on a sample of binned rows. */
 #pragma once
 
-#include "base/rng.h"
 #include "tree/split.h"
-#include "tree/tree.h"
 
 struct growth_rules {
     const struct binned *data;
@@ -11,12 +9,6 @@ struct growth_rules {
     size_t class_count;
     enum criterion criterion;
     size_t max_depth, least_leaf, columns_per_split;
-};
-
-/* What a split gained, for the columns' importance. */
-struct gain {
-    uint32_t column;
-    double amount;
 };
 
 struct grower;

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "tree/bins.h"
+#include "tree/cut.h"
 
 enum criterion { CRITERION_GINI, CRITERION_ENTROPY };
 
@@ -22,13 +22,6 @@ struct crowd {
     size_t present_count;
 };
 
-struct split {
-    double merit; /* the negated impurity of the two sides, weighted */
-    uint32_t column;
-    unsigned last_left, first_right; /* bins that hold rows; the second may be MISSING_BIN */
-    bool has_missing, missing_left;
-};
-
 struct splitter;
 
 /* `weights` has one for each class. `most_draws` is the size of a tree's sample. */
@@ -36,7 +29,7 @@ struct splitter *splitter_new(enum criterion criterion, const double *weights, s
                               size_t least_leaf, size_t most_draws);
 void splitter_free(struct splitter *splitter);
 
-/* The merit of leaving the crowd whole. */
+/* The merit of leaving the crowd whole. A merit is the negated impurity, weighted. */
 double splitter_merit(const struct splitter *splitter, const struct crowd *crowd);
 /* Replaces `best` if the column offers better. */
 void splitter_try(struct splitter *splitter, const struct crowd *crowd, const uint8_t *codes,

@@ -73,7 +73,7 @@ TEST(bins_agree_with_their_edges)
         values[i] = kinds[i % WIDTH < 4 ? i % WIDTH : rng_below(&rng, COUNT_OF(kinds))];
     }
     struct binned binned;
-    binned_make(&binned, values, ROWS, WIDTH, 2);
+    binned_make(&binned, &(struct matrix){values, ROWS, WIDTH, .fd = -1}, 2);
     for (size_t i = 0; i < ROWS * WIDTH; i++) {
         const struct column_bins *bins = &binned.columns[i % WIDTH];
         unsigned code = binned_column(&binned, i % WIDTH)[i / WIDTH];

@@ -1,0 +1,90 @@
+#include "base/note.h"
+#include "cli/cli.h"
+#include "learn/adopt.h"
+#include "learn/boosting.h"
+#include "learn/column_count.h"
+#include "learn/lightgbm.h"
+#include "learn/model_file.h"
+
+static struct boosting_options boosting = {.rounds = 100, .most_leaves = 31, .rate = 0.1};
+static const char *columns = "all", *import_path, *classes;
+
+static const struct cli_option options[] = {
+    COUNT(0, "trees", &boosting.rounds, 1, 1e6, "rounds, each a tree a class (default 100)"),
+    COUNT(0, "leaves", &boosting.most_leaves, 2, 131072, "most leaves in a tree (default 31)"),
+    COUNT(0, "depth", &boosting.max_depth, 0, 1e6,
+          "most splits from root to leaf (default 0: no limit)"),
+    REAL(0, "rate", "R", &boosting.rate, 1e-6, 1, "the learning rate (default 0.1)"),
+    COUNT(0, "leaf", &boosting.least_leaf, 1, 1e9,
+          "fewest rows in a leaf (default 20, less for few rows)"),
+    TEXT(0, "columns", "N", &columns, "drawn for a tree: a count, 15%, sqrt, log2, all (default)"),
+    REAL(0, "l2", "X", &boosting.l2, 0, 1e6, "penalty on the leaves' values (default 0)"),
+    FLAG(0, "balanced", &boosting.balanced, "weigh the classes equally, whatever their sizes"),
+    COUNT(0, "seed", &boosting.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
+    TEXT(0, "import", "MODEL", &import_path, "convert a LightGBM text model; FILE gives its names"),
+    TEXT(0, "classes", "A,B", &classes, "the names of the imported classes, in order"),
+    {0},
+};
+
+static int import(struct job *job, struct error *err)
+{
+    struct model *model = lightgbm_load(import_path, err);
+    int status = model ? 0 : -1;
+    if (status == 0 && classes)
+        status = adopt_classes(model, classes, err);
+    if (status == 0 && job->operands.count > 0)
+        status = adopt_features(model, job->in, !classes, err);
+    if (status == 0) {
+        note("%zu tree%s, %zu column%s, %zu classes from '%s' to '%s'", model->tree_count,
+             plural(model->tree_count), model->columns->count, plural(model->columns->count),
+             model->classes.count, model->classes.items[0],
+             model->classes.items[model->classes.count - 1]);
+        status = model_write(model, job->sink, err);
+    }
+    model_free(model);
+    return status;
+}
+
+/* LightGBM's 20 would allow no split in the first rounds of active learning. */
+static size_t usual_least_leaf(const struct dataset *data)
+{
+    return max_size(1, min_size(20, data->rows / (5 * data->examples.classes.count)));
+}
+
+static int run(struct job *job, struct error *err)
+{
+    if (import_path)
+        return import(job, err);
+    if (classes)
+        return fail_usage(err, "--classes is only for --import");
+    if (column_count_check(columns, err) < 0)
+        return -1;
+    struct dataset data;
+    int status = dataset_load(&data, job->in, err);
+    if (status == 0) {
+        boosting.columns_per_tree = column_count(columns, data.matrix.width);
+        if (boosting.least_leaf == 0)
+            boosting.least_leaf = usual_least_leaf(&data);
+        struct model *model = boosting_train(&data, &boosting, job->threads);
+        dataset_note(&data, "");
+        status = model_write(model, job->sink, err);
+        model_free(model);
+    }
+    dataset_free(&data);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "gbtrain",
+        .operands = "[FILE]...",
+        .summary = "Train boosted trees on the labelled rows of features, or import LightGBM's.",
+        .example = "chisel -k 2000 features.zst | gbtrain --leaves 15 -o boost.model",
+        .options = options,
+        .run = run,
+        .needs_whole_input = true,
+        .writes_model = true,
+    };
+    return cli_main(&tool, argc, argv);
+}

@@ -1,0 +1,77 @@
+#include "cli/cli.h"
+#include "learn/model_file.h"
+#include "learn/perceptron.h"
+#include "text/number.h"
+
+enum { MAX_UNITS = 100000 };
+
+static struct perceptron_options perceptron = {
+    .most_epochs = 200, .batch_rows = 200, .rate = 0.001, .l2 = 0.0001};
+static const char *hidden = "100";
+
+static const struct cli_option options[] = {
+    TEXT(0, "hidden", "N,...", &hidden, "units in each hidden layer (default 100)"),
+    COUNT(0, "epochs", &perceptron.most_epochs, 1, 1e6, "most passes over the rows (default 200)"),
+    COUNT(0, "batch", &perceptron.batch_rows, 1, 1e6, "most rows in a step (default 200)"),
+    REAL(0, "rate", "R", &perceptron.rate, 1e-9, 1, "the learning rate (default 0.001)"),
+    REAL(0, "l2", "X", &perceptron.l2, 0, 1e6, "penalty on the weights (default 0.0001)"),
+    FLAG(0, "balanced", &perceptron.balanced, "weigh the classes equally, whatever their sizes"),
+    COUNT(0, "seed", &perceptron.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
+    {0},
+};
+
+static int read_hidden(struct error *err)
+{
+    for (const char *at = hidden; perceptron.hidden_count < COUNT_OF(perceptron.hidden); at++) {
+        double units;
+        at = scan_plain_number(at, &units);
+        if (!at || units < 1 || units > MAX_UNITS || units != floor(units) || (*at && *at != ','))
+            break;
+        perceptron.hidden[perceptron.hidden_count++] = (size_t)units;
+        if (!*at)
+            return 0;
+    }
+    return fail_usage(err,
+                      "--hidden takes up to %zu sizes from 1 to %d, such as 50,100,50, not '%s'",
+                      COUNT_OF(perceptron.hidden), MAX_UNITS, hidden);
+}
+
+static void tell_result(const struct dataset *data, const struct recipe *recipe)
+{
+    char *outcome = mem_format("; training loss %g after epoch %.0f",
+                               recipe_number(recipe, RECIPE_TRAINING_LOSS, NAN),
+                               recipe_number(recipe, RECIPE_EPOCHS_RUN, NAN));
+    dataset_note(data, outcome);
+    free(outcome);
+}
+
+static int run(struct job *job, struct error *err)
+{
+    if (read_hidden(err) < 0)
+        return -1;
+    struct dataset data;
+    int status = dataset_load(&data, job->in, err);
+    if (status == 0) {
+        struct model *model = perceptron_train(&data, &perceptron, job->threads);
+        tell_result(&data, &model->columns->recipe);
+        status = model_write(model, job->sink, err);
+        model_free(model);
+    }
+    dataset_free(&data);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "mlptrain",
+        .operands = "[FILE]...",
+        .summary = "Train a multilayer perceptron on the labelled rows of features.",
+        .example = "chisel -k 2000 features.zst | mlptrain --hidden 50,100,50 -o mlp.model",
+        .options = options,
+        .run = run,
+        .needs_whole_input = true,
+        .writes_model = true,
+    };
+    return cli_main(&tool, argc, argv);
+}

@@ -1,0 +1,14 @@
+/* Trains boosted trees on the log loss, by LightGBM's method. */
+#pragma once
+
+#include "learn/model.h"
+
+struct boosting_options {
+    size_t rounds, most_leaves, max_depth, least_leaf, columns_per_tree, seed;
+    double rate, l2;
+    bool balanced;
+};
+
+/* A round has a tree for each class, or with two classes one tree, for the second. */
+struct model *boosting_train(const struct dataset *data, const struct boosting_options *options,
+                             unsigned threads);

@@ -1,0 +1,41 @@
+/* Vectors of 32-bit numbers. A lane holds one column, so their count never changes a result. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(ISA_avx2) || defined(ISA_avx512)
+#include <immintrin.h>
+#define NARROW_LANES 8
+#else
+#define NARROW_LANES 4
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef int32_t ints __attribute__((vector_size(NARROW_LANES * 4)));
+typedef float floats __attribute__((vector_size(NARROW_LANES * 4)));
+
+INLINE floats to_floats(ints values) { return __builtin_convertvector(values, floats); }
+
+/* 0 in the other lanes. */
+INLINE floats only_where(ints mask, floats values) { return (floats)(mask & (ints)values); }
+
+#if NARROW_LANES == 8
+INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
+INLINE ints even_lanes(ints a, ints b)
+{
+    return (ints){a[0], a[2], a[4], a[6], b[0], b[2], b[4], b[6]};
+}
+INLINE ints odd_lanes(ints a, ints b)
+{
+    return (ints){a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
+}
+#else
+INLINE floats larger(floats a, floats b)
+{
+    return (floats)(((a > b) & (ints)a) | (~(a > b) & (ints)b));
+}
+INLINE ints even_lanes(ints a, ints b) { return (ints){a[0], a[2], b[0], b[2]}; }
+INLINE ints odd_lanes(ints a, ints b) { return (ints){a[1], a[3], b[1], b[3]}; }
+#endif

@@ -1,0 +1,27 @@
+/* Grows one regression tree on gradients, always splitting the leaf that gains most. */
+#pragma once
+
+#include "base/rng.h"
+#include "tree/cut.h"
+
+struct leafwise_rules {
+    const struct binned *data;
+    size_t most_leaves, max_depth, least_leaf, columns_per_tree;
+    double l2;
+    unsigned threads;
+};
+
+/* The first two derivatives of a row's loss. */
+struct derivatives {
+    double gradient, hessian;
+};
+
+struct leafwise;
+
+struct leafwise *leafwise_new(const struct leafwise_rules *rules);
+void leafwise_free(struct leafwise *grower);
+
+/* Leaves the leaves without shares. Gives each row its leaf's number, and returns a gain for each
+ * node, which the caller frees. */
+struct gain *leafwise_grow(struct leafwise *grower, const struct derivatives *derivatives,
+                           struct rng *rng, struct tree *tree, uint32_t *leaf_of_row);

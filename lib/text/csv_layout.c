@@ -8,7 +8,8 @@
 #include "text/timestamp.h"
 
 /* In each list the key's own name is first, and an earlier name wins over a later one. */
-static const char *const time_names[] = {"time", "timestamp", "time_msec", "datetime", NULL};
+static const char *const time_names[] = {"time",      "timestamp", "time stamp",
+                                         "time_msec", "datetime",  NULL};
 static const char *const node_names[] = {"node",     "producername", "producer",
                                          "hostname", "host",         "node_name",
                                          "nodename", "node_id",      NULL};
@@ -141,6 +142,7 @@ int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
     for (size_t i = 0; i < header->count; i++)
         names_add(&layout->headings, csv_field(header, i));
     layout->ldms = names_find(&layout->headings, "Time_usec") != NOT_FOUND;
+    layout->words_may_follow = options->words_may_follow;
     layout->columns = NEW(struct csv_column, header->count);
     for (; layout->count < header->count; layout->count++)
         layout->columns[layout->count] =

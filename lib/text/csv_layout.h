@@ -7,6 +7,7 @@
 struct csv_options {
     const char *time, *node, *job; /* names of the key columns, where they are not the usual ones */
     bool all_text;                 /* every column but the times is a text key */
+    bool words_may_follow;         /* a column of numbers that meets a word turns to text */
     bool skip_bad;                 /* count and skip a bad line rather than fail */
     bool no_fast_path;             /* for tests */
 };
@@ -34,7 +35,7 @@ struct csv_layout {
     struct csv_column *columns;
     size_t count;
     struct names headings; /* as the file spells them */
-    bool ldms;
+    bool ldms, words_may_follow;
     struct schema *schema; /* NULL when it is due to be built */
 };
 

@@ -61,7 +61,7 @@ static int settle_uses(struct csv_layout *layout, struct csv_record *record, cha
             continue;
         char *text = csv_field(record, i);
         enum csv_use use = use_for(column, text, separator, layout->ldms);
-        if (use == USE_TEXT && column->use != USE_UNDECIDED)
+        if (use == USE_TEXT && column->use != USE_UNDECIDED && !layout->words_may_follow)
             return fail(
                 err,
                 "column '%s' holds numbers, but here has '%.60s'; correct it or leave it empty",

@@ -169,7 +169,7 @@ static void search_leaf(const struct leafwise *grower, const struct leaf *leaf, 
 {
     if (leaf->may_split)
         BEST_BUILD(search_slopes)
-        (&grower->sheaves[sheaf], histogram, &leaf->rules, leaf->merits + sheaf * SHEAF);
+    (&grower->sheaves[sheaf], histogram, &leaf->rules, leaf->merits + sheaf * SHEAF);
 }
 
 static void search_sheaves(void *context, size_t task, unsigned worker)

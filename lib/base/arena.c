@@ -2,26 +2,32 @@
 
 #include "base/mem.h"
 
-void *arena_take_overflow(struct arena *arena, size_t bytes)
+void *arena_take_overflow(struct arena *arena, size_t at, size_t bytes)
 {
+    struct arena_piece piece = {mem_aligned(bytes, 1), at};
     RESERVE(arena->overflow, arena->overflow_capacity, arena->overflow_count + 1);
-    return arena->overflow[arena->overflow_count++] = mem_aligned(bytes, 1);
+    arena->overflow[arena->overflow_count++] = piece;
+    arena->wanted = max_size(arena->wanted, arena->used);
+    return piece.memory;
 }
 
-void arena_grow(struct arena *arena)
+void arena_release_overflow(struct arena *arena)
 {
-    size_t size = arena->used + ARENA_ALIGNMENT;
-    arena_free(arena);
+    while (arena->overflow_count && arena->overflow[arena->overflow_count - 1].at >= arena->used)
+        free(arena->overflow[--arena->overflow_count].memory);
 #ifndef __SANITIZE_ADDRESS__ /* where every piece stays apart, so that an overrun is caught */
-    *arena = (struct arena){.block = mem_aligned(size, 1), .size = size};
+    if (arena->used == 0) {
+        free(arena->block);
+        arena->block = mem_aligned(arena->wanted, 1);
+        arena->size = arena->wanted;
+    }
 #endif
-    (void)size;
 }
 
 void arena_free(struct arena *arena)
 {
     for (size_t i = 0; i < arena->overflow_count; i++)
-        free(arena->overflow[i]);
+        free(arena->overflow[i].memory);
     free(arena->overflow);
     free(arena->block);
     *arena = (struct arena){0};

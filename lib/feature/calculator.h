@@ -9,6 +9,8 @@ enum { MAX_PARAMETERS = 4 };
 enum feature_set {
     SET_MVTS = 1,
     SET_MINIMAL = 2,
+    SET_EFFICIENT = 4,
+    SET_COMPREHENSIVE = 8,
 };
 
 /* Its value is a number from `least` to `most`, or the place of one of the `choices`. */
@@ -17,6 +19,7 @@ struct parameter {
     const char *const *choices;
     double least, most;
     bool whole;
+    bool any_text; /* it is part of the name, and changes nothing */
 };
 
 /* One feature of a calculator. */

@@ -8,7 +8,7 @@
 extern const struct kernels kernels_scalar, kernels_portable, kernels_avx2, kernels_avx512;
 
 /* In the order of the bits of enum feature_set. */
-static const char *const set_names[] = {"mvts", "minimal", NULL};
+static const char *const set_names[] = {"mvts", "minimal", "efficient", "comprehensive", NULL};
 
 const struct kernels *kernels_at(enum cpu_level level)
 {
@@ -25,8 +25,10 @@ int feature_sets_parse(const char *text, unsigned *sets, struct error *err)
         char *name = mem_text(text, strcspn(text, ","));
         size_t bit = text_index(set_names, name);
         if (bit == NOT_FOUND)
-            error_set(err, ERROR_USAGE, "no set of features is named '%s'; use mvts or minimal",
-                      name);
+            error_set(
+                err, ERROR_USAGE,
+                "no set of features is named '%s'; use mvts, minimal, efficient or comprehensive",
+                name);
         text += strlen(name);
         free(name);
         if (bit == NOT_FOUND)
@@ -94,6 +96,8 @@ static size_t part_length(const char *text)
 
 static bool read_argument(const struct parameter *parameter, const char *text, double *value)
 {
+    if (parameter->any_text)
+        return true;
     if (!parameter->choices)
         return parse_number(text, value) && *value >= parameter->least &&
                *value <= parameter->most && (!parameter->whole || *value == floor(*value));

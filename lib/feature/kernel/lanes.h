@@ -22,6 +22,15 @@ enum intermediate {
     HAS_SIGNS,
     HAS_RISES,
     HAS_FALLS,
+    HAS_ENERGY,
+    HAS_SIDES,
+    HAS_PLACES,
+    HAS_REPEATS,
+    HAS_SPANS,
+    HAS_COVARIANCES,
+    HAS_SPECTRUM,
+    HAS_DENSITY,
+    HAS_DRIFT,
     INTERMEDIATE_COUNT,
 };
 
@@ -70,6 +79,12 @@ INLINE vec *kept_vectors(struct lanes *s, size_t count)
 INLINE vec *scratch_vectors(struct lanes *s, size_t count)
 {
     return arena_take(&s->scratch, count * sizeof(vec));
+}
+
+INLINE void give_all(vec value, const struct call *calls, size_t count, vec *out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[calls[i].output] = value;
 }
 
 /* A table that depends on no sample: made once for each `key`, as one allocation. */

@@ -62,6 +62,14 @@ struct spread spread_of(const vec *x, size_t n, vec *centred)
     return spread_about(mean_of(x, n), x, n, centred);
 }
 
+vec variance_of(const vec *x, size_t n, vec *centred)
+{
+    vec mean = mean_of(x, n);
+    for (size_t i = 0; i < n; i++)
+        centred[i] = x[i] - mean;
+    return sum_of_products(centred, centred, n) / (double)n;
+}
+
 struct shape shape_of(const vec *centred, size_t n)
 {
     vec third = {0}, fourth = {0};

@@ -27,6 +27,7 @@ struct shape {
 struct extremes extremes_of(const vec *x, size_t n) PER_ISA(extremes_of);
 /* Writes n values to `centred`. */
 struct spread spread_of(const vec *x, size_t n, vec *centred) PER_ISA(spread_of);
+vec variance_of(const vec *x, size_t n, vec *centred) PER_ISA(variance_of);
 struct shape shape_of(const vec *centred, size_t n) PER_ISA(shape_of);
 
 /* The same, of the series themselves. */

@@ -1,4 +1,5 @@
 /* The MVTS toolkit's features of a series' course: its turns, signs and monotonic runs. */
+#include "feature/kernel/elementary.h"
 #include "feature/kernel/families.h"
 #include "feature/kernel/moments.h"
 
@@ -38,7 +39,7 @@ INLINE struct turn find_turns(struct lanes *s, bool upwards)
         mask turns = turns_at(x, i, upwards);
         count = count_if(count, turns);
         sum = add_if(sum, turns, x[i]);
-        fractions = add_if(fractions, turns, magnitude((x[i] + 0x1.8p52) - 0x1.8p52 - x[i]));
+        fractions = add_if(fractions, turns, magnitude(nearest_whole(x[i]) - x[i]));
     }
     vec mean = sum / count;
     /* Whole numbers add up exactly, and fewer than 8 are added in this order anyway. */

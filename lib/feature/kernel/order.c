@@ -70,6 +70,12 @@ void sort_lanes(struct lanes *s, vec *x, size_t n)
     }
 }
 
+INTERMEDIATE(, struct sorted, series_sorted, HAS_SORTED)
+{
+    result->values = memcpy(kept_vectors(s, s->n), s->x, s->n * sizeof(vec));
+    sort_lanes(s, result->values, s->n);
+}
+
 INTERMEDIATE(, struct sorted, series_sorted_halves, HAS_SORTED_HALVES)
 {
     size_t half = s->n / 2;

@@ -138,6 +138,30 @@ INLINE vec add_if(vec sum, mask m, vec value)
 
 INLINE vec count_if(vec count, mask m) { return add_if(count, m, splat(1)); }
 
+/* A count in integers, which add with less delay than doubles. */
+typedef bits tally;
+
+INLINE tally tally_if(tally count, mask m)
+{
+#if LANES == 8
+    return (tally)_mm512_mask_add_epi64((__m512i)count, m, (__m512i)count, _mm512_set1_epi64(1));
+#else
+    return count - m;
+#endif
+}
+
+/* For a count below 2^52. */
+INLINE vec tally_value(tally count) { return from_bits(count | bits_of(splat(0x1p52))) - 0x1p52; }
+
+/* The number of values of `i`, from 0 up to `n`, for which the mask is true. */
+#define COUNT_WHERE(i, n, condition)                                                               \
+    __extension__({                                                                                \
+        tally found = {0};                                                                         \
+        for (size_t(i) = 0, end = (n); (i) < end; (i)++)                                           \
+            found = tally_if(found, condition);                                                    \
+        tally_value(found);                                                                        \
+    })
+
 INLINE vec one_if(mask m) { return only(m, splat(1)); }
 
 INLINE vec nan_if(mask m, vec value) { return pick(m, splat(NAN), value); }

@@ -1,8 +1,9 @@
 /* Every byte of a pipeline is summed twice at each stage, and zlib alone would take longer over
- * that than the stages over their work. Carry-less multiplication folds a long run into 64 bytes
+ * that than the stages over their work. Carry-less multiplication folds a long run into 16 bytes
  * with the same remainder, and zlib does the rest. */
 #include "base/checksum.h"
 
+#include <string.h>
 #include <zlib.h>
 
 #include "base/cpu.h"
@@ -10,22 +11,59 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-enum { FOLD_BYTES = 64, FOLD_LANES = FOLD_BYTES / sizeof(__m128i) };
+enum { BLOCK = sizeof(__m128i), ROUND = 8 }; /* blocks that are folded side by side */
+
+/* x^(D-32) and x^(D+32) modulo the polynomial, bit-reflected, carry a block D bits on. */
+#define BY_A_BLOCK _mm_set_epi64x(0xccaa009e, 0x1751997d0)
+#define BY_A_ROUND _mm_set_epi64x(0x14a7fe880, 0x1e88ef372)
+
+__attribute__((target("pclmul"))) static inline __m128i carry(__m128i block, __m128i factors)
+{
+    return _mm_clmulepi64_si128(block, factors, 0x00) ^ _mm_clmulepi64_si128(block, factors, 0x11);
+}
+
+__attribute__((target("pclmul"))) static void fold_rounds(__m128i *sums, const __m128i *data,
+                                                          size_t rounds)
+{
+    __m128i own[ROUND];
+    memcpy(own, sums, sizeof own);
+    for (; rounds > 0; rounds--, data += ROUND) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < ROUND; i++)
+            own[i] = carry(own[i], BY_A_ROUND) ^ _mm_loadu_si128(data + i);
+    }
+    memcpy(sums, own, sizeof own);
+}
+
+__attribute__((target("avx2,vpclmulqdq"))) static void
+fold_rounds_wide(__m128i *sums, const __m128i *data, size_t rounds)
+{
+    __m256i own[ROUND / 2], factors = _mm256_broadcastsi128_si256(BY_A_ROUND);
+    memcpy(own, sums, sizeof own);
+    for (; rounds > 0; rounds--, data += ROUND) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < ROUND / 2; i++)
+            own[i] = _mm256_clmulepi64_epi128(own[i], factors, 0x00) ^
+                     _mm256_clmulepi64_epi128(own[i], factors, 0x11) ^
+                     _mm256_loadu_si256((const __m256i *)data + i);
+    }
+    memcpy(sums, own, sizeof own);
+}
 
 __attribute__((target("pclmul"))) static uint32_t fold(uint32_t crc, const __m128i *data,
-                                                       size_t rounds)
+                                                       size_t blocks)
 {
-    /* x^(512-32) and x^(512+32) modulo the polynomial, bit-reflected. */
-    const __m128i factors = _mm_set_epi64x(0x1c6e41596, 0x154442bd4);
-    __m128i lanes[FOLD_LANES];
-    for (size_t i = 0; i < FOLD_LANES; i++)
-        lanes[i] = _mm_loadu_si128(data++);
-    lanes[0] ^= _mm_cvtsi32_si128((int)~crc);
-    while (--rounds)
-        for (size_t i = 0; i < FOLD_LANES; i++)
-            lanes[i] = _mm_clmulepi64_si128(lanes[i], factors, 0x00) ^
-                       _mm_clmulepi64_si128(lanes[i], factors, 0x11) ^ _mm_loadu_si128(data++);
-    return (uint32_t)crc32_z(UINT32_MAX, (const Bytef *)lanes, sizeof lanes);
+    __m128i sums[ROUND];
+    memcpy(sums, (const void *)data, sizeof sums);
+    sums[0] ^= _mm_cvtsi32_si128((int)~crc);
+    bool wide = cpu_level() >= CPU_AVX2 && __builtin_cpu_supports("vpclmulqdq");
+    (wide ? fold_rounds_wide : fold_rounds)(sums, data + ROUND, blocks / ROUND - 1);
+    __m128i sum = sums[0];
+    for (size_t i = 1; i < ROUND; i++)
+        sum = carry(sum, BY_A_BLOCK) ^ sums[i];
+    for (size_t i = blocks - blocks % ROUND; i < blocks; i++)
+        sum = carry(sum, BY_A_BLOCK) ^ _mm_loadu_si128(data + i);
+    return (uint32_t)crc32_z(UINT32_MAX, (const Bytef *)&sum, sizeof sum);
 }
 #endif
 
@@ -33,11 +71,10 @@ uint32_t checksum_add(uint32_t crc, const void *bytes, size_t length)
 {
     const Bytef *rest = bytes;
 #ifdef __x86_64__
-    size_t rounds = length / FOLD_BYTES;
-    if (rounds >= 2 && cpu_best_level() >= CPU_AVX2) {
-        crc = fold(crc, bytes, rounds);
-        rest += rounds * FOLD_BYTES;
-        length %= FOLD_BYTES;
+    if (length / BLOCK >= ROUND && cpu_best_level() >= CPU_AVX2) {
+        crc = fold(crc, bytes, length / BLOCK);
+        rest += length - length % BLOCK;
+        length %= BLOCK;
     }
 #endif
     return length ? (uint32_t)crc32_z(crc, rest, length) : crc;

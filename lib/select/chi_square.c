@@ -53,6 +53,7 @@ static void accumulate(size_t width, const double *restrict values, const double
                        double *restrict lows, double *restrict highs, double *restrict sums,
                        double *restrict finite)
 {
+#pragma omp simd
     for (size_t i = 0; i < width; i++) {
         double value = values[i] - origins[i];
         bool counts = fabs(value) < INFINITY;

@@ -6,6 +6,7 @@
 struct placing {
     struct schema *schema;
     size_t *field_slots, *cell_slots;
+    size_t unbroken_from; /* the cell after the last that goes nowhere */
 };
 
 struct merger {
@@ -46,6 +47,7 @@ void merger_expect(struct merger *merger, size_t source, const struct schema *sc
 {
     struct placing *placing = &merger->placings[source];
     schema_assign(&placing->schema, schema);
+    placing->unbroken_from = 0;
     RESIZE(placing->field_slots, schema->field_count);
     RESIZE(placing->cell_slots, schema->width);
     schema_release(merger->schema);
@@ -62,8 +64,11 @@ static int place_column(struct merger *merger, size_t source, const struct colum
     if (column->role == ROLE_KEY)
         return schema_need_key(schema, column->name, slot, err);
     *slot = NOT_FOUND;
-    if (is_bookkeeping_name(column->name))
+    if (is_bookkeeping_name(column->name)) {
+        placing->unbroken_from =
+            column_is_field(column) ? placing->unbroken_from : column->slot + 1;
         return 0;
+    }
     *slot = column_is_field(column) ? schema->field_count : schema->width;
     char *name = mem_format("%s::%s", column->name, merger->names[source]);
     int status = schema_add(schema, name, column->type, column->role, err);
@@ -104,9 +109,16 @@ static void place_row(struct merger *merger, const struct placing *placing, cons
         if (field && !field->text && isnan(field->number))
             *field = row->fields[i];
     }
-    for (size_t i = 0; placing->schema && i < placing->schema->width; i++)
-        if (placing->cell_slots[i] != NOT_FOUND)
-            merger->cells[placing->cell_slots[i]].count = row ? row->cells[i].count : MISSING_COUNT;
+    const size_t *slots = placing->cell_slots;
+    for (size_t i = 0; placing->schema && i < placing->schema->width; i++) {
+        if (row && i == placing->unbroken_from) {
+            memcpy(merger->cells + slots[i], row->cells + i,
+                   (placing->schema->width - i) * sizeof *row->cells);
+            break;
+        }
+        if (slots[i] != NOT_FOUND)
+            merger->cells[slots[i]].count = row ? row->cells[i].count : MISSING_COUNT;
+    }
 }
 
 int merger_write(struct merger *merger, const struct row *const *rows, double time,

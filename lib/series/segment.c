@@ -21,6 +21,7 @@ static void widen(struct segment *segment, size_t width)
         segment->columns[i] =
             (struct column_state){.previous = NAN, .hole = segment->length ? SIZE_MAX / 2 : 0};
     segment->width = width;
+    segment->whole = false;
 }
 
 static void make_room(struct segment *segment, const struct window_shape *shape)
@@ -94,6 +95,30 @@ static void fill_hole(struct segment *segment, size_t column, size_t end, double
     }
 }
 
+/* The usual case, after a sample that missed nothing. Returns the first column that it does not
+ * fit. */
+static size_t add_while_whole(struct segment *segment, const struct window_shape *shape,
+                              const struct sample *sample, double *restrict row)
+{
+    struct column_state *restrict columns = segment->columns;
+    const bool *is_counter = shape->is_counter;
+    const double *values = sample->values, *residuals = sample->residuals;
+    for (size_t i = 0, width = shape->width; i < width; i++) {
+        double value = values[i];
+        if (is_counter[i]) {
+            value = (value - columns[i].raw) + (residuals[i] - columns[i].residual);
+            if (!(value >= 0 && value < INFINITY))
+                return i;
+            columns[i].raw = values[i];
+            columns[i].residual = residuals[i];
+        } else if (isnan(value)) {
+            return i;
+        }
+        row[i] = columns[i].previous = value;
+    }
+    return shape->width;
+}
+
 void segment_add(struct segment *segment, const struct window_shape *shape,
                  const struct sample *sample)
 {
@@ -107,7 +132,10 @@ void segment_add(struct segment *segment, const struct window_shape *shape,
     double *row = row_at(segment, segment->length);
     size_t given = sample ? sample->width : 0, longest_open = 0;
     bool in_lead = segment->length < shape->lead;
-    for (size_t i = 0; i < shape->width; i++) {
+    size_t first =
+        segment->whole && given == shape->width ? add_while_whole(segment, shape, sample, row) : 0;
+    segment->whole = true;
+    for (size_t i = first; i < shape->width; i++) {
         struct column_state *state = &segment->columns[i];
         double value = i < given ? sample->values[i] : NAN;
         if (shape->is_counter[i])
@@ -116,6 +144,7 @@ void segment_add(struct segment *segment, const struct window_shape *shape,
         row[i] = value;
         if (isnan(value)) {
             row[i] = NAN;
+            segment->whole = false;
             state->hole += !in_lead;
             if (state->hole <= shape->max_gap)
                 longest_open = max_size(longest_open, state->hole);

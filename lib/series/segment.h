@@ -41,6 +41,7 @@ struct segment {
     double *rows;      /* samples from `first_kept` on */
     size_t first_kept, capacity, width;
     struct column_state *columns;
+    bool whole; /* the latest sample gave every column a value */
     struct key_span *spans;
     size_t span_count, span_capacity;
 };

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/replace.h"
-#include "stream/reader.h"
+#include "stream/changes.h"
 
 static const char description[] = "the temporary file in TMPDIR";
 
@@ -12,18 +12,19 @@ int spool_open(struct spool *spool, struct error *err)
     if ((spool->fd = open_scratch_file(err)) < 0)
         return -1;
     spool->writer = writer_attach(spool->fd, description);
+    spool->recorder = writer_use_printer(spool->writer, change_recorder_new);
     return 0;
 }
 
 int spool_replay(struct spool *spool, struct sink *sink, struct error *err)
 {
-    static const struct read_options plain;
     if (sink_finish(writer_sink(spool->writer), err) < 0)
         return -1;
     lseek(spool->fd, 0, SEEK_SET);
-    struct reader *reader = reader_of(source_attach(spool->fd, description, &plain), &plain);
-    int status = reader_drain(reader, sink, err);
-    reader_free(reader);
+    struct input in;
+    input_attach(&in, spool->fd, description);
+    int status = changes_replay(spool->recorder, &in, sink, err);
+    input_close(&in);
     return status;
 }
 

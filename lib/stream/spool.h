@@ -6,6 +6,7 @@
 struct spool {
     int fd;
     struct writer *writer;
+    const struct sink *recorder;
 };
 
 MUST_CHECK int spool_open(struct spool *spool, struct error *err);

@@ -71,6 +71,11 @@ struct writer *writer_attach(int fd, const char *description)
     return writer_new(fd, description, false);
 }
 
+const struct sink *writer_use_printer(struct writer *writer, struct sink *(*make)(struct buf *to))
+{
+    return writer->printer = make(&writer->out.pending);
+}
+
 struct writer *writer_open(const struct write_options *options, struct error *err)
 {
     struct replacement file = {.fd = -1};

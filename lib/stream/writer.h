@@ -20,6 +20,8 @@ struct writer;
 struct writer *writer_open(const struct write_options *options, struct error *err);
 /* Writes frames to a descriptor that stays the caller's. */
 struct writer *writer_attach(int fd, const char *description);
+/* Makes it write in a format of the caller's. Returns the printer, which it owns. */
+const struct sink *writer_use_printer(struct writer *writer, struct sink *(*make)(struct buf *to));
 /* Discards a file that was not finished. */
 void writer_free(struct writer *writer);
 

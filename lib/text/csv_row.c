@@ -2,8 +2,11 @@
 
 #include "base/bounds.h"
 #include "text/escape.h"
+#include "text/integers.h"
 #include "text/number.h"
 #include "text/timestamp.h"
+
+enum { SHORTEST_RUN = 4 }; /* of integers, to be worth reading at once */
 
 /* Reads a:b:c into `cells` unless that is NULL. Returns the count, or 0 if it is not an array. */
 static uint32_t read_array(const char *text, union cell *cells)
@@ -108,6 +111,16 @@ static void read_cells(const struct csv_column *column, char *text, char separat
     }
 }
 
+/* The last column has no separator after it, and so is in no run. */
+static void find_runs(struct csv_layout *layout)
+{
+    for (size_t i = layout->count - 1; i-- > 0;) {
+        struct csv_column *column = &layout->columns[i];
+        column->run =
+            column->use == USE_DOUBLE && layout->schema->depth == 1 ? column[1].run + 1 : 0;
+    }
+}
+
 int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct csv_record *record,
                         char separator, struct error *err)
 {
@@ -119,6 +132,7 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
         RESIZE(row->fields, layout->schema->field_count);
         RESIZE(row->cells, layout->schema->width * layout->schema->depth);
     }
+    find_runs(layout);
     for (size_t i = 0; i < layout->count; i++) {
         const struct csv_column *column = &layout->columns[i];
         char *text = csv_field(record, i);
@@ -168,9 +182,18 @@ bool csv_row_from_plain_line(struct csv_row *row, const struct csv_layout *layou
     char *texts = buf_room(&row->texts, line->length + 1);
     const char *at = line->text, *end = at + line->length;
     bool has_number = false; /* without one, the line could be a header */
-    const struct csv_column *last = &layout->columns[layout->count - 1];
+    const struct csv_column *last = &layout->columns[layout->count - 1],
+                            *next_try = layout->columns;
     for (const struct csv_column *column = layout->columns;; column++, at++) {
         double value = NAN;
+        if (column->run >= SHORTEST_RUN && column >= next_try) {
+            size_t read = scan_integers(line->text, &at, end, separator, &row->cells[column->slot],
+                                        column->run);
+            has_number |= read > 0;
+            column += read;
+            next_try = column + min_size(read < SHORTEST_RUN ? 4 * SHORTEST_RUN : 1,
+                                         (size_t)(last - column));
+        }
         if (column->use == USE_DOUBLE) {
             const char *start = at;
             at = scan_plain_number(start, &value);

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/checksum.h"
+#include "base/cpu.h"
 #include "base/sort.h"
 #include "series/period.h"
 
@@ -13,6 +14,10 @@ TEST(checksum_equals_zlibs)
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (unsigned char)rng_next(&rng);
     for (unsigned length = 0; length < 1100; length++) {
+        struct error err;
+        assert_int_equal(
+            cpu_force_level(cpu_level_names[length % 3 ? cpu_best_level() : CPU_PORTABLE], &err),
+            0);
         uint32_t start = (uint32_t)rng_next(&rng), offset = rng_below(&rng, 64);
         assert_int_equal(checksum_add(start, bytes + offset, length),
                          crc32(start, bytes + offset, length));

@@ -57,6 +57,8 @@ TEST(impossible_dates_are_refused)
     assert_true(seconds == 1709170200.25);
 }
 
+enum { COLUMNS = 80 };
+
 static void add_random_csv(struct buf *text, struct rng *rng)
 {
     static const char *const numbers[] = {"0",
@@ -81,13 +83,19 @@ static void add_random_csv(struct buf *text, struct rng *rng)
                                           "1.5e-7"};
     static const char *const words[] = {"n1",  "n2",          "",  "a b", "\"x,y\"",
                                         "'=1", "caf\xc3\xa9", "7", "a#"};
-    buf_add_text(text, "#Time,Time_usec,ProducerName,a,,b,label\n");
+    buf_add_text(text, "#Time,Time_usec,ProducerName,a,,b,label");
+    for (int column = 7; column < COLUMNS; column++)
+        buf_add(text, (char[]){',', 'c', (char)('a' + column % 26), (char)('a' + column / 26)}, 4);
+    buf_add_char(text, '\n');
     for (int line = 0; line < 40; line++) {
-        for (int column = 0; column < 7; column++) {
+        for (int column = 0; column < COLUMNS; column++) {
             bool plain = rng_below(rng, 4) > 0;
             buf_add_text(text, column ? "," : "");
             if (column == 2 || column == 6)
                 buf_add_text(text, words[rng_below(rng, plain ? 2 : COUNT_OF(words))]);
+            else if (column > 6 && rng_below(rng, 99) > 0)
+                text->length += format_count(rng_next(rng) >> (12 + rng_below(rng, 52)),
+                                             buf_room(text, NUMBER_TEXT_BYTES));
             else
                 buf_add_text(text,
                              numbers[rng_below(rng, plain || column == 0 ? 4 : COUNT_OF(numbers))]);
@@ -100,7 +108,7 @@ TEST(fast_path_equals_libcsv)
 {
     struct rng rng = {2};
     const struct read_options fast = {0}, plain = {.csv.no_fast_path = true};
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < 100; trial++) {
         struct buf text = {0}, ours = {0}, libcsvs = {0};
         struct error err;
         add_random_csv(&text, &rng);

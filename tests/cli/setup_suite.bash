@@ -21,6 +21,7 @@ setup_suite() {
     ln -s new/1 store
     tsjoin runs/1/* | tswin --trim 20 | tslabel labels.csv -z -o windows.zst
     tsfeat -z -o features.zst windows.zst
+    tslabel --clear -z -o pool.zst features.zst
     chisel -k 200 features.zst | rftrain --trees 30 -o node.model
     tswin --trim 20 runs/1/meminfo | tslabel labels.csv | tsfeat | chisel -k 50 | rftrain --trees 30 -o mem.model
     tsjoin new/1/* | tswin -m node.model | tslabel labels.csv | tsfeat -m node.model -z -o test.zst

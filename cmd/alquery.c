@@ -1,0 +1,64 @@
+#include "cli/cli.h"
+#include "query/querier.h"
+
+/* Clustering takes time by the square of the batch. */
+enum { LARGEST_START = 1000 };
+
+static struct query_options query = {.count = 50};
+static size_t strategy = NOT_FOUND;
+static bool start;
+static const char *asked;
+
+static const struct cli_option options[] = {
+    COUNT('n', "count", &query.count, 1, 1e9, "rows to pick (default 50)"),
+    CHOICE(0, "strategy", "NAME", &strategy, strategy_names,
+           "margin (default), uncertainty, entropy, random, vote-entropy, consensus-entropy or "
+           "max-disagreement"),
+    LIST(0, "by", "KEY", &query.by, "ask about whole runs or jobs, one row each"),
+    FLAG(0, "diverse", &query.diverse, "let runs take turns, and avoid windows that overlap"),
+    TEXT(0, "asked", "LABELS", &asked, "offer no row that overlaps an answer in this file"),
+    FLAG(0, "start", &start, "pick a first batch from features, with no model"),
+    FLAG(0, "suspect", &query.suspects, "pick the labelled rows most likely mislabelled"),
+    COUNT(0, "seed", &query.seed, 0, UINT32_MAX, "seed of random choices and ties (default 0)"),
+    {0},
+};
+
+static int prepare(struct job *job, struct error *err)
+{
+    if (start + query.suspects + (strategy != NOT_FOUND) > 1)
+        return fail_usage(err, "give only one of --strategy, --start and --suspect");
+    if (asked && query.suspects)
+        return fail_usage(err, "--suspect picks among the labelled rows; leave out --asked");
+    if (start && query.by.count)
+        return fail_usage(err, "--start picks single rows; for runs give --strategy random");
+    if (start && query.count > LARGEST_START)
+        return fail_usage(err, "--start picks at most %d rows; for more give --strategy random",
+                          LARGEST_START);
+    query.strategy = strategy == NOT_FOUND ? STRATEGY_MARGIN : (enum strategy)strategy;
+    job->writing.table.fitted = true;
+    return 0;
+}
+
+static int run(struct job *job, struct error *err)
+{
+    if (asked && !(query.asked = labels_load(asked, err)))
+        return -1;
+    int status = job_pump(job, (start ? starter_new : querier_new)(&query, job->sink), err);
+    labels_free(query.asked);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "alquery",
+        .operands = "[FILE]...",
+        .summary = "Pick the rows most worth labelling, best first.",
+        .example = "rfpredict -m node.model pool.zst | alquery -n 50 --strategy margin --diverse",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+        .needs_whole_input = true,
+    };
+    return cli_main(&tool, argc, argv);
+}

@@ -1,0 +1,46 @@
+#include "ask/interview.h"
+#include "cli/cli.h"
+
+static struct interview_options asking = {.healthy = "healthy", .metrics = 8};
+
+static const struct cli_option options[] = {
+    TEXT('w', "windows", "FILE", &asking.windows, "show the metrics of these windows"),
+    COUNT(0, "metrics", &asking.metrics, 1, 100, "metrics to show (default 8)"),
+    LIST(0, "class", "NAME", &asking.classes, "offer this class too"),
+    TEXT(0, "healthy", "NAME", &asking.healthy, "the normal class (default healthy)"),
+    TEXT(0, "keys", "FILE", &asking.keys, "read the keys from a file, not from the terminal"),
+    {0},
+};
+
+static int prepare(struct job *job, struct error *err)
+{
+    struct text_list *operands = &job->operands;
+    if (operands->count == 0 || strcmp(operands->items[0], "-") == 0)
+        return fail_usage(err, "name the labels file to add the answers to");
+    if (same_text(job->writing.path, operands->items[0]))
+        return fail_usage(err, "-o would replace the labels file; leave it out");
+    asking.labels = operands->items[0];
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    job_is_a_listing(job);
+    return 0;
+}
+
+static int run(struct job *job, struct error *err)
+{
+    return job_pump(job, interview_new(&asking, job->sink), err);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "allabel",
+        .operands = "LABELS [FILE]...",
+        .summary = "Show a person each queried window, and add the answers to a labels file.",
+        .example =
+            "rfpredict -m node.model pool.zst | alquery | allabel --windows windows.zst labels.csv",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+    };
+    return cli_main(&tool, argc, argv);
+}

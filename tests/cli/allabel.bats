@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+load helpers
+
+queries() {
+    lines node,start,end,predicted,p_healthy,p_leak n1,0,4,leak,.4,.6 n1,10,14,leak,.3,.7 n2,0,4,healthy,.8,.2 >queries.csv
+}
+
+# answer KEYS [OPTION]...
+answer() { allabel --keys <(printf '%b' "$1") "${@:2}" labels.csv queries.csv >answers 2>screen; }
+
+@test "a key labels, takes the guess, skips or names a class" {
+    queries
+    answer 'yn=odd, "one"x\x7f\ns'
+    is "$(cat labels.csv)" node,start,end,label n1,0,4,leak "n1,10,14,\"'=odd, \"\"one\"\"\"" n2,0,4,skip
+    grep -q 'The model says leak 60%, healthy 40%' screen
+    tslabel labels.csv queries.csv --to jsonl | grep -qF '"label":"=odd, \"one\""'
+}
+
+@test "undo takes the answer out of the file, and stray keys do nothing" {
+    queries
+    answer 'u2\e[2~\e[A9\n1uu1q2'
+    is "$(cat labels.csv)" node,start,end,label n1,0,4,healthy
+}
+
+@test "a kill loses no answer" {
+    queries
+    mkfifo keys
+    allabel --keys keys labels.csv queries.csv 3>&- &
+    exec 5>keys
+    printf 21 >&5
+    eventually has_lines 3 labels.csv
+    kill -KILL $!
+    is "$(columns label <labels.csv)" leak healthy
+}
+
+@test "answers match the file's order, separator and line ends, and keep its other keys" {
+    queries
+    printf '\xef\xbb\xbflabel;run;end;start;node\r\n;r1;99;0;n1' >labels.csv
+    answer 'na;b\n'
+    is "$(tail -n 2 labels.csv)" $';r1;99;0;n1\r' $'"a;b";r1;4;0;n1\r'
+    is "$(tslabel labels.csv queries.csv | columns run | head -n 1)" r1
+}
+
+@test "a file that lacks a column gets it, and the old one is kept" {
+    queries
+    lines job,label 7,hog | tee old >labels.csv
+    answer 2
+    is "$(cat labels.csv)" job,label,node,start,end 7,hog,,, ,hog,n1,0,4
+    cmp old labels.csv.~1~
+}
+
+@test "a file that is not labels is left alone" {
+    queries
+    cp queries.csv labels.csv
+    refuses 1 "no column 'label'" allabel --keys /dev/null labels.csv queries.csv
+    cmp queries.csv labels.csv
+    lines p_a,p_b .5,.5 >nowhere.csv
+    refuses 1 'would cover all others' allabel --keys /dev/null new.csv nowhere.csv
+    refuses 1 'no terminal to ask on' setsid -w allabel new.csv queries.csv
+}
+
+@test "a skip undoes no label that it overlaps" {
+    lines start,end,predicted 0,4,leak 2,6,leak >queries.csv
+    answer ys
+    is "$(cat labels.csv)" start,end,label 0,4,leak 4,6,skip
+    grep -q 'overlaps a span labelled leak' screen
+}
+
+@test "the metric that stands out comes first, beside a healthy window" {
+    awk 'BEGIN { print "time,node,calm,noisy,leaking"; for (t = 0; t < 72; t++)
+        print t ",n1,5," t * 7 % 5 "," (t < 54 ? 0 : t - 54) }' | tswin -w 18 -s 18 -o windows
+    lines node,start,end,label n1,0,36,healthy >labels.csv
+    lines node,start,end n1,54,72 $'n\e[31m,0,18' >queries.csv
+    answer s --windows windows --metrics 1
+    grep -Eq '^leaking +___\.\.::--==\+\+\*\*### +8.5 +_{18} +0$' screen
+    grep -q 'Beside healthy node n1, 18 for 18 s' screen
+    grep -q 'does not hold this one' screen
+    run -1 grep -E $'calm|noisy|\e' screen
+}
+
+@test "a span that takes in another run is refused" {
+    lines time,node,run,x {0..3},n1,a,1 {0..3},n2,b,1 | tswin -w 4 -o windows
+    lines run,start,end a,0,4 >queries.csv
+    refuses 1 'an answer for run a would also label b' allabel --keys /dev/null -w windows labels.csv queries.csv
+}
+
+@test "on a terminal it takes single keys, while the queries come down a pipe" {
+    queries
+    mkfifo keys
+    script -qfec 'cat queries.csv | allabel labels.csv; stty -a' screen <keys >/dev/null 3>&- &
+    exec 5>keys
+    eventually grep -q 'q quit' screen
+    printf '12su1 ' >&5
+    wait $!
+    is "$(columns label <labels.csv)" healthy leak healthy
+    grep -q ' icanon' screen
+}

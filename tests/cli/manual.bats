@@ -5,7 +5,11 @@ load helpers
 run_examples() {
     [ -s "$1" ]
     rm -rf work && cp -r "$FIXTURES" work
-    (cd work && bash -euo pipefail -c 'tail() { command tail "${@/#-[fF]/-q}"; }; . "$1"' bash "../$1" >../shown)
+    mkdir -p bin
+    for script in "$ROOT"/pipelines/*; do
+        ln -sfn "$script" "bin/vitals-${script##*/}"
+    done
+    (cd work && PATH=$BATS_TEST_TMPDIR/bin:$PATH bash -euo pipefail -c 'tail() { command tail "${@/#-[fF]/-q}"; }; . "$1"' bash "../$1" >../shown)
 }
 
 @test "the examples of every page run" {

@@ -1,0 +1,140 @@
+# The experiments of ALBADross on a labelled data set; see vitals-experiment(1).
+# Tables and plots go to the current folder, and the files between them to work/.
+
+here := $(dir $(lastword $(MAKEFILE_LIST)))
+DATA ?= $(error set DATA to a folder with labels.csv, train/ and test/)
+CROSSVAL ?= $(or $(wildcard $(here)crossval),vitals-crossval)
+
+WINDOW = 60
+STEP = 15
+TRIM = 60
+DROP = per_core_*
+SET = mvts
+KEEP = 2000
+HEALTHY = healthy
+
+# A learner is a trainer and its options, joined by commas.
+GRID = $(foreach trees,20 200,$(foreach depth,8 0,rftrain,--trees,$(trees),--depth,$(depth))) \
+	$(foreach leaves,8 31,$(foreach share,0.1 0.3,gbtrain,--leaves,$(leaves),--columns,$(share))) \
+	$(foreach l2,0.0001 0.01,mlptrain,--l2,$(l2)) \
+	$(foreach cost,0.1 1 10,svmtrain,--cost,$(cost))
+FOLDS = 5
+SETS = mvts efficient
+KEEPS = 250 500 1000 2000
+WINDOWS = 45 60
+TRIMS = $(sort 0 $(TRIM))
+VOTES = 1 2 3 5 7 9
+
+LEARNER = rftrain,--balanced
+COMMITTEE = $(LEARNER) gbtrain,--balanced,--columns,0.1,--trees,50
+STRATEGIES = margin margin+diverse uncertainty entropy random \
+	vote-entropy consensus-entropy max-disagreement margin+leaky margin+runs random+runs
+BEST = margin
+SEEDS = 1 2 3 4 5
+BATCH = 10
+BUDGET = 250
+LONG_BUDGET = 1000
+ANOMALIES = 0.1
+
+comma := ,
+trainers = $(sort $(foreach learner,$(GRID),$(firstword $(subst $(comma), ,$(learner)))))
+# $(call each,FOLDER,NAMES,NAMES): a part of a table for every pair.
+each = $(foreach a,$(2),$(foreach b,$(3),work/$(1)/$(a)@$(b).csv))
+word1 = $(word 1,$(subst @, ,$*))
+word2 = $(word 2,$(subst @, ,$*))
+
+export DATA CROSSVAL WINDOW STEP TRIM DROP SET KEEP HEALTHY FOLDS KEEPS VOTES
+export LEARNER COMMITTEE BATCH BUDGET LONG_BUDGET ANOMALIES
+step = @echo $@ && mkdir -p $(@D) && bash $(here)albadross.sh $@
+SHELL := bash
+MAKEFLAGS += --no-builtin-rules
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+plotted := learners votes curves thinned unseen-apps unseen-inputs asked
+.PHONY: all tables plots always
+all: tables plots
+tables: $(addsuffix .csv,$(plotted) grid windows needed start wrong-labels)
+plots: $(addsuffix .png,$(plotted) curves-by-run)
+
+# A changed setting remakes what rests on it.
+work/data.settings: settings = $(DATA) $(WINDOW) $(STEP) $(TRIM) $(DROP) $(SET)
+work/model.settings: settings = $(KEEP) $(HEALTHY) $(LEARNER) $(FOLDS)
+work/curve.settings: settings = $(COMMITTEE) $(BATCH) $(BUDGET) $(LONG_BUDGET) $(ANOMALIES)
+work/keeps.settings: settings = $(KEEPS)
+work/table.settings: settings = $(GRID) $(SETS) $(WINDOWS) $(TRIMS) $(VOTES) $(STRATEGIES) $(BEST) $(SEEDS)
+work/%.settings: always
+	@mkdir -p work && echo '$(settings)' | cmp -s - $@ || echo '$(settings)' >$@
+
+work/train.samples work/test.samples: work/%.samples: work/data.settings
+	$(step) samples $*
+work/train.windows work/test.windows: work/%.windows: work/%.samples $(DATA)/labels.csv
+	$(step) windows $< $(WINDOW) $(TRIM)
+work/pool: work/train.windows
+	$(step) pool $<
+work/test: work/test.windows
+	$(step) features $<
+work/thinned-pool: work/pool work/curve.settings
+	$(step) thin $<
+data := work/pool work/test work/model.settings
+
+work/grid/%.csv: work/pool work/model.settings
+	$(step) cross_validate $*
+grid.csv: $(GRID:%=work/grid/%.csv) work/table.settings
+	$(step) join_tables $(filter %.csv,$^)
+
+work/sets/%.rank: work/train.windows work/keeps.settings
+	$(step) rank $*
+work/sets/%.train: work/sets/%.rank
+	$(step) selected $< work/train.windows
+work/sets/%.test: work/sets/%.rank work/test.windows
+	$(step) selected $< work/test.windows
+.SECONDEXPANSION:
+work/learners/%.csv: work/sets/$$(word1).train work/sets/$$(word1).test grid.csv
+	$(step) compare $(word1) $(word2)
+learners.csv: $(call each,learners,$(SETS),$(trainers))
+	$(step) join_tables $^
+
+work/windows/%.csv: work/train.samples work/test.samples $(DATA)/labels.csv work/model.settings
+	$(step) window_length $(word1) $(word2)
+windows.csv: $(call each,windows,$(WINDOWS),$(TRIMS)) work/table.settings
+	$(step) join_tables $(filter %.csv,$^)
+
+votes.csv: $(data) work/table.settings
+	$(step) votes
+
+# A curve's first name is its strategy, or `all` for every label at once, and its second the seed.
+work/curves/%.csv: $(data) work/curve.settings
+	$(step) curve work/pool work/test $(word1) $(word2)
+work/thinned/%.csv: $(data) work/thinned-pool
+	$(step) curve work/thinned-pool work/test $(word1) $(word2)
+work/unseen-apps/%.csv: $(data) work/curve.settings
+	$(step) unseen app $(word1) $(word2)
+work/unseen-inputs/%.csv: $(data) work/curve.settings
+	$(step) unseen input $(word1) $(word2)
+
+curves.csv: $(call each,curves,all $(STRATEGIES),$(SEEDS)) work/table.settings
+	$(step) average $(filter %.csv,$^)
+thinned.csv: $(call each,thinned,all $(BEST) random,$(SEEDS)) work/table.settings
+	$(step) average $(filter %.csv,$^)
+unseen-apps.csv unseen-inputs.csv: %.csv: $$(call each,$$*,all seen $(BEST) random,$(SEEDS)) work/table.settings
+	$(step) average $(filter %.csv,$^)
+needed.csv: curves.csv
+	$(step) needed $<
+asked.csv: $(call each,curves,$(BEST),$(SEEDS)) work/table.settings
+	$(step) asked $(patsubst %.csv,%.asked,$(filter %.csv,$^))
+
+work/start/%.csv: work/pool work/curve.settings
+	$(step) first_batch $(word1) $(word2)
+start.csv: $(call each,start,start random,$(SEEDS)) work/table.settings
+	$(step) join_tables $(filter %.csv,$^)
+
+work/wrong-labels/%.csv: work/pool work/model.settings
+	$(step) wrong_labels $(word1) $(word2)
+wrong-labels.csv: $(call each,wrong-labels,windows runs,$(SEEDS)) work/table.settings
+	$(step) join_tables $(filter %.csv,$^)
+
+curves-by-run.png: curves.csv $(here)albadross.gp
+	$(step) plot $<
+%.png: %.csv $(here)albadross.gp
+	$(step) plot $<

@@ -1,0 +1,308 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2153 # the settings come from albadross.mk
+# albadross.sh TARGET STEP [ARGUMENT]...: makes one file of albadross.mk from what the step prints.
+# The pool's key `fold` numbers its windows.
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+export LC_ALL=C
+target=$1
+here=$(dirname "$0")
+tmp=$(mktemp -d work/tmp.XXXXXX)
+figures=macro_f1,false_alarm_rate,miss_rate
+
+# values KEY: those of the stream on standard input, one a line, in order of appearance.
+values() {
+    tssplit --leave-out "$1" --list --to csv |
+        sed -E -e '1d; s/(,[0-9]+){3}$//; s/^"(.*)"$/\1/; s/""/"/g' -e "s/^'([-=+@])/\\1/"
+}
+
+count() { values "$1" | wc -l; }
+
+# rows train|test KEY VALUE...: those that lack, or have, one of the values.
+rows() {
+    local chosen=("${@:3}")
+    tssplit --take "$1" --leave-out "$2" "${chosen[@]/#/--fold=}"
+}
+
+keys() { tscat --drop '*' "$@"; }
+has_key() { keys work/pool | values "$1" >/dev/null 2>&1; }
+run_key() { for key in run job segment; do has_key "$key" && echo "$key" && break; done; }
+
+# fit LEARNER [OPTION]...: features to a model.
+fit() {
+    local trainer
+    IFS=, read -ra trainer <<<"$1"
+    "${trainer[@]}" "${@:2}"
+}
+
+# Predictions to the three figures.
+score() {
+    tsscore --healthy "$HEALTHY" --to csv | awk -F, '{ value[$1] = $NF }
+        END { print value["macro_f1"] "," value["false_alarm_rate"] "," value["miss_rate"] }'
+}
+
+join_tables() { awk 'NR == 1 || FNR > 1' "$@"; }
+
+# Each folder under DATA/train or DATA/test holds files that were sampled together.
+samples() {
+    find -L "$DATA/$1" -type f ! -name '.*' -printf '%h\0' | sort -zu | while IFS= read -rd '' folder; do
+        mapfile -td '' files < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' -print0 | sort -z)
+        tsjoin -z "${files[@]}"
+    done
+}
+
+windows() { tswin -w "$2" -s "$STEP" --trim "$3" ${DROP:+--drop "$DROP"} "$1" | tslabel -z "$DATA/labels.csv"; }
+labelled() { tscat --where label!= --where label!=skip "$@"; }
+features() { tsfeat -f "$SET" "$1"; }
+pool() { labelled "$1" | tssplit --leave-out row | features -; }
+thin() { tssplit --anomalies "$ANOMALIES" --healthy "$HEALTHY" "$1"; }
+
+cross_validate() {
+    local trainer
+    IFS=, read -ra trainer <<<"$1"
+    echo "trainer,options,$figures"
+    printf '%s,"%s",' "${trainer[0]}" "${trainer[*]:1}"
+    "$CROSSVAL" --folds "$FOLDS" -k "$KEEP" work/pool "${trainer[@]}" | score
+}
+
+# A column's score does not depend on the others, so the largest selection holds all the smaller.
+rank() { labelled work/train.windows | tsfeat -f "$1" | chisel --rank -k "$(tr ' ' '\n' <<<"$KEEPS" | sort -n | tail -n 1)"; }
+selected() { labelled "$2" | tsfeat --select "$1"; }
+
+# compare SET TRAINER: with the options that did best in cross-validation.
+compare() {
+    local options
+    read -ra options < <(awk -F, -v trainer="$2" '$1 == trainer && $(NF - 2) >= best { best = $(NF - 2); line = $0 }
+        END { split(line, quoted, "\""); print quoted[2] }' grid.csv)
+    echo "set,trainer,features,$figures"
+    for keep in $KEEPS; do
+        chisel -k "$keep" "work/sets/$1.train" | "$2" "${options[@]}" -o "$tmp/model"
+        printf '%s,' "$1" "$2" "$keep"
+        rfpredict -m "$tmp/model" "work/sets/$1.test" | score
+    done
+}
+
+window_length() {
+    windows work/train.samples "$1" "$2" | labelled | features - | chisel -k "$KEEP" | fit "$LEARNER" -o "$tmp/model"
+    printf 'window,trim,%s\n%s,%s,' $figures "$1" "$2"
+    windows work/test.samples "$1" "$2" | tsfeat -m "$tmp/model" | rfpredict -m "$tmp/model" | score
+}
+
+votes() {
+    chisel -k "$KEEP" work/pool | fit "$LEARNER" -o "$tmp/model"
+    rfpredict -m "$tmp/model" -o "$tmp/predictions" work/test
+    echo "rule,count,$figures"
+    for rule in majority consecutive; do
+        for count in $VOTES; do
+            printf '%s,' $rule "$count"
+            vote -c "$count" --rule $rule --healthy "$HEALTHY" "$tmp/predictions" | score
+        done
+    done
+}
+
+# one_of_each SEED KEY...: a window for each mix of the keys' values, of those on standard input.
+one_of_each() {
+    local kinds kind file
+    [ $# -gt 1 ] || { tslabel --clear | alquery --strategy random --seed "$1" -n 1 && return; }
+    file=$(mktemp -p "$tmp")
+    cat >"$file"
+    mapfile -t kinds < <(values "$2" <"$file")
+    for kind in "${kinds[@]}"; do
+        rows test "$2" "$kind" <"$file" | one_of_each "$1" "${@:3}"
+    done
+}
+
+# reveal KEY <QUERIES: labels the very windows asked for, and no others that their spans cover.
+reveal() {
+    local chosen
+    values "$1" >"$tmp/chosen"
+    mapfile -t chosen <"$tmp/chosen"
+    rows test "$1" "${chosen[@]}" <"$pool" | tscat "${unasked[@]}" -o "$tmp/new"
+    cat "$tmp/new" >>"$tmp/known"
+    keys "$tmp/new" >>"$tmp/known-keys"
+    mapfile -t -O ${#unasked[@]} unasked < <(values fold <"$tmp/new" | sed 's/^/--where=fold!=/')
+}
+
+# refit FILE: chooses the columns and trains, from those rows alone, and prints a point of the curve.
+refit() {
+    models=()
+    chisel -k "$KEEP" -o "$tmp/selected" "$1"
+    for learner in $learners; do
+        models+=(-m "$tmp/${#models[@]}.model")
+        fit "$learner" --seed "$seed" -o "${models[-1]}" "$tmp/selected"
+    done
+    printf '%s,' "$name" "$seed" "$round" "$(count fold <"$tmp/selected")" "$(count "$run" <"$tmp/selected")"
+    rfpredict "${models[@]}" "$tmp/test" | score
+}
+
+# curve POOL TEST NAME SEED [FIRST]: starts with a window of each application and class in FIRST.
+curve() {
+    local pool=$1 name=$3 seed=$4 first=${5:-$1} learners=$LEARNER budget=$BUDGET key=fold round=0
+    local strategy=${3%+*} query=(-n "$BATCH") unasked=() kinds=(label) models run size
+    run=$(run_key)
+    labelled -o "$tmp/test" "$2"
+    [ -n "${5:-}" ] || echo "strategy,seed,round,windows,runs,$figures"
+    case $name in
+    all) refit "$pool" && return ;;
+    seen) refit "$first" && return ;;
+    *+diverse) query+=(--diverse) ;;
+    *+runs) query=(--by "$run" -n 1) key=$run budget=$LONG_BUDGET ;;
+    *+leaky) chisel -k "$KEEP" -o "$tmp/leaky" "$pool" && pool=$tmp/leaky ;;
+    random) [[ $target != work/curves/* ]] || budget=$LONG_BUDGET ;;
+    esac
+    [[ $strategy != *-* ]] || learners=$COMMITTEE
+    ! has_key app || kinds+=(app)
+    keys -o "$tmp/keys" "$pool"
+    size=$(count fold <"$tmp/keys")
+    rm -f "$tmp/known"
+    keys "$first" | one_of_each "$seed" "${kinds[@]}" >"$tmp/queries"
+    reveal fold <"$tmp/queries"
+    rm "$tmp/known-keys"
+    refit "$tmp/known"
+    for ((round = 1; ${#unasked[@]} < budget && ${#unasked[@]} < size; round++)); do
+        # Random queries do not depend on the model, so the long tail needs fewer points.
+        [[ $name != random || ${#unasked[@]} -lt $BUDGET ]] || query=(-n $((5 * BATCH)))
+        if [ "$strategy" = random ]; then cat "$tmp/keys"; else rfpredict "${models[@]}" "$pool"; fi |
+            tscat "${unasked[@]}" | tslabel --clear |
+            alquery --strategy "$strategy" --seed "$seed" "${query[@]}" -o "$tmp/queries"
+        reveal "$key" <"$tmp/queries"
+        refit "$tmp/known"
+    done
+    [ ! -f "$tmp/known-keys" ] || mv "$tmp/known-keys" "${target%.csv}.asked"
+}
+
+# Splits for `unseen` by the Nth application, or by the Nth input of every application.
+see_app() {
+    rows test app "${apps[$1]}" <work/pool >"$tmp/seen"
+    rows train app "${apps[$1]}" <work/test >"$tmp/unseen"
+}
+
+see_input() {
+    local inputs input
+    rm -f "$tmp/seen" "$tmp/unseen"
+    for app in "${apps[@]}"; do
+        mapfile -t inputs < <(rows test app "$app" <work/pool | values input | sort)
+        input=${inputs[$1 % ${#inputs[@]}]}
+        rows test app "$app" <work/pool | rows test input "$input" >>"$tmp/seen"
+        rows test app "$app" <work/test | rows train input "$input" >>"$tmp/unseen"
+    done
+}
+
+# unseen app|input NAME SEED: a curve for each choice of what is seen. Without the key there is none.
+unseen() {
+    local apps cases
+    echo "strategy,seed,round,windows,runs,$figures"
+    has_key app && has_key "$1" || return 0
+    mapfile -t apps < <(values app <work/pool)
+    cases=${#apps[@]}
+    [ "$1" = app ] || cases=$(for app in "${apps[@]}"; do rows test app "$app" <work/pool | count input; done | sort -n | tail -n 1)
+    for ((i = 0; i < cases && cases > 1; i++)); do
+        "see_$1" $i
+        curve work/pool "$tmp/unseen" "$2" "$3" "$tmp/seen"
+    done
+}
+
+# The mean of each round that all of a strategy's curves reach.
+average() {
+    echo "strategy,windows,runs,$figures,macro_f1_sd,curves"
+    awk -F, 'FNR > 1 {
+            point = $1 SUBSEP $3
+            if (!(point in curves)) order[++points] = point
+            curves[point]++
+            squares[point] += $6 * $6
+            for (i = 4; i <= 8; i++) sums[point, i] += $i
+        }
+        END {
+            for (p = 1; p <= points; p++) {
+                split(point = order[p], name, SUBSEP)
+                if ((n = curves[point]) < curves[name[1], 0]) continue
+                printf "%s,%g,%g", name[1], sums[point, 4] / n, sums[point, 5] / n
+                for (i = 6; i <= 8; i++) printf ",%.4f", sums[point, i] / n
+                spread = squares[point] - sums[point, 6] ^ 2 / n
+                printf ",%.4f,%d\n", (n > 1 && spread > 0 ? sqrt(spread / (n - 1)) : 0), n
+            }
+        }' "$@"
+}
+
+# Where each mean curve first comes within 0.01 of the fully labelled F1, or else its end.
+needed() {
+    echo strategy,reached,windows,runs,macro_f1,times_fewer
+    awk -F, 'NR == 2 { pool = $2; goal = $4 - 0.01 }
+        NR > 1 && !($1 in line) { order[++count] = $1 }
+        NR > 1 && !reached[$1] {
+            reached[$1] = $4 >= goal
+            line[$1] = $1 "," (reached[$1] ? "yes" : "no") "," $2 "," $3 "," $4 ","
+            if (reached[$1]) line[$1] = line[$1] sprintf("%.1f", pool / $2)
+        }
+        END { for (i = 1; i <= count; i++) print line[order[i]] }' "$1"
+}
+
+# The share of each application and class among the windows asked for, and in the pool.
+asked() {
+    echo key,value,asked,pool
+    for key in label app; do
+        has_key $key || continue
+        tssplit --leave-out $key --list --to csv "$@" >"$tmp/asked"
+        tssplit --leave-out $key --list --to csv work/pool | awk -F, -v key=$key 'FNR > 1 {
+                file = NR == FNR; rows = $(NF - 2); sub(/,[0-9]+,[0-9]+,[0-9]+$/, "")
+                count[file, $0] = rows; total[file] += rows
+                if (!file) order[++values] = $0
+            }
+            END { for (i = 1; i <= values; i++) printf "%s,%s,%.4f,%.4f\n", key, order[i],
+                count[1, order[i]] / total[1], count[0, order[i]] / total[0] }' "$tmp/asked" -
+    done
+}
+
+# first_batch start|random SEED: how many classes a batch with no model finds.
+first_batch() {
+    local how=(--strategy random) chosen
+    [ "$1" = random ] || how=(--start)
+    tslabel --clear work/pool | alquery "${how[@]}" -n "$BATCH" --seed "$2" | values fold >"$tmp/chosen"
+    mapfile -t chosen <"$tmp/chosen"
+    printf 'method,seed,classes_found,classes\n%s,%s,%s,%s\n' "$1" "$2" \
+        "$(rows test fold "${chosen[@]}" <work/pool | count label)" "$(count label <work/pool)"
+}
+
+# wrong_labels windows|runs SEED: gives a tenth of them another class, and lists 15% of the windows.
+wrong_labels() {
+    local key=fold chosen classes trainer size listed flipped found
+    [ "$1" = windows ] || key=$(run_key)
+    keys -o "$tmp/keys" work/pool
+    size=$(count fold <"$tmp/keys")
+    listed=$(((size * 15 + 50) / 100))
+    mapfile -t classes < <(values label <"$tmp/keys")
+    mapfile -t chosen < <(tslabel --clear "$tmp/keys" |
+        alquery --strategy random --by "$key" --seed "$2" -n $((($(count "$key" <"$tmp/keys") + 9) / 10)) | values "$key")
+    rows train "$key" "${chosen[@]}" <work/pool | tscat --set flipped=no >"$tmp/noisy"
+    rows test "$key" "${chosen[@]}" <work/pool >"$tmp/chosen"
+    # The chosen take turns in how many classes further on their new label lies.
+    local others=$((${#classes[@]} - 1)) turn group
+    for ((turn = 0; turn < others && turn < ${#chosen[@]}; turn++)); do
+        mapfile -t group < <(printf '%s\n' "${chosen[@]}" | awk "(NR - 1) % $others == $turn")
+        rows test "$key" "${group[@]}" <"$tmp/chosen" >"$tmp/group"
+        for i in "${!classes[@]}"; do
+            values label <"$tmp/group" | grep -xF -- "${classes[i]}" >/dev/null || continue
+            rows test label "${classes[i]}" <"$tmp/group" |
+                tscat --set flipped=yes --set "label=${classes[(i + turn + 1) % ${#classes[@]}]}" >>"$tmp/noisy"
+        done
+    done
+    IFS=, read -ra trainer <<<"$LEARNER"
+    flipped=$(count fold <"$tmp/chosen")
+    found=$("$CROSSVAL" --folds "$FOLDS" -k "$KEEP" --seed "$2" "$tmp/noisy" "${trainer[@]}" |
+        alquery --suspect -n $listed | tscat --where flipped=yes --to jsonl | wc -l)
+    echo unit,seed,windows,flipped,listed,found,share_found
+    echo "$1,$2,$size,$flipped,$listed,$found,$(awk "BEGIN { printf \"%.4f\", $found / $flipped }")"
+}
+
+plot() {
+    local series
+    series=$(awk -F, -v pair="$([ "$1" != learners.csv ] || echo 1)" \
+        'NR > 1 { name = pair ? $1 "/" $2 : $1; if (!seen[name]++) printf "%s ", name }' "$1")
+    gnuplot -e "table = '$1'; picture = '${target%.png}'; series = '$series'" "$here/albadross.gp"
+}
+
+# The tools' remarks are shown only if the step fails.
+exec 3>&2 2>"$tmp/log"
+trap '[ $? = 0 ] || tail -n 20 "$tmp/log" >&3; rm -rf "$tmp"' EXIT
+"${@:2}" >"$tmp/result"
+mv "$tmp/result" "$target"

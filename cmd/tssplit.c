@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "split/splitter.h"
+#include "split/divider.h"
 
 #define USUAL_TEST_SHARE 0.2
 
@@ -72,7 +72,7 @@ static int prepare(struct job *job, struct error *err)
 static int run(struct job *job, struct error *err)
 {
     enum split_output wanted = list ? LIST_PARTS : (enum split_output)output;
-    return job_pump(job, splitter_new(&splitting, wanted, job->sink, err), err);
+    return job_pump(job, divider_new(&splitting, wanted, job->sink, err), err);
 }
 
 int main(int argc, char **argv)

@@ -1,9 +1,9 @@
-#include "split/splitter.h"
+#include "split/divider.h"
 
 #include "stream/report.h"
 #include "stream/spool.h"
 
-struct splitter {
+struct divider {
     struct sink sink;
     struct sink *next;
     enum split_output output;
@@ -14,28 +14,28 @@ struct splitter {
 /* The second pass. */
 struct marker {
     struct sink sink;
-    const struct splitter *splitter;
+    const struct divider *divider;
     size_t rows;
     struct schema *schema;
     size_t part_slot, *field_slots;
     struct field *fields;
 };
 
-static const char *key_name(const struct splitter *splitter)
+static const char *key_name(const struct divider *divider)
 {
-    return split_has_test_part(splitter->plan.options) ? "part" : "fold";
+    return split_has_test_part(divider->plan.options) ? "part" : "fold";
 }
 
 static int mark_header(struct sink *sink, const struct schema *found, struct error *err)
 {
     struct marker *marker = (struct marker *)sink;
-    const struct splitter *splitter = marker->splitter;
-    if (splitter->output != MARK_PARTS)
-        return sink_header(splitter->next, found, err);
+    const struct divider *divider = marker->divider;
+    if (divider->output != MARK_PARTS)
+        return sink_header(divider->next, found, err);
     schema_release(marker->schema);
     struct schema *schema = marker->schema = schema_with_keys_of(found, found->kind);
     schema->depth = found->depth;
-    if (schema_need_key(schema, key_name(splitter), &marker->part_slot, err) < 0)
+    if (schema_need_key(schema, key_name(divider), &marker->part_slot, err) < 0)
         return -1;
     RESIZE(marker->field_slots, found->field_count);
     for (const struct column *c = found->columns; c != found->columns + found->count; c++) {
@@ -48,35 +48,35 @@ static int mark_header(struct sink *sink, const struct schema *found, struct err
             marker->field_slots[c->slot] = schema_field(schema, c->name);
     }
     RESIZE(marker->fields, schema->field_count);
-    return sink_header(splitter->next, schema, err);
+    return sink_header(divider->next, schema, err);
 }
 
 static int mark_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct marker *marker = (struct marker *)sink;
-    const struct splitter *splitter = marker->splitter;
-    uint32_t part = splitter->plan.cards[marker->rows++].part;
-    if (splitter->output != MARK_PARTS || part == NO_PART)
-        return part == splitter->output ? sink_row(splitter->next, row, err) : 0;
+    const struct divider *divider = marker->divider;
+    uint32_t part = divider->plan.cards[marker->rows++].part;
+    if (divider->output != MARK_PARTS || part == NO_PART)
+        return part == divider->output ? sink_row(divider->next, row, err) : 0;
     for (size_t i = 0; i < row->schema->field_count; i++)
         marker->fields[marker->field_slots[i]] = row->fields[i];
-    marker->fields[marker->part_slot] = (struct field){splitter->plan.parts.items[part], NAN};
-    return sink_row(splitter->next, &(struct row){marker->schema, marker->fields, row->cells}, err);
+    marker->fields[marker->part_slot] = (struct field){divider->plan.parts.items[part], NAN};
+    return sink_row(divider->next, &(struct row){marker->schema, marker->fields, row->cells}, err);
 }
 
-static int write_rows(struct splitter *splitter, struct error *err)
+static int write_rows(struct divider *divider, struct error *err)
 {
-    struct marker marker = {.sink = {mark_header, mark_row, NULL, NULL}, .splitter = splitter};
-    int status = spool_replay(&splitter->spool, &marker.sink, err);
+    struct marker marker = {.sink = {mark_header, mark_row, NULL, NULL}, .divider = divider};
+    int status = spool_replay(&divider->spool, &marker.sink, err);
     schema_release(marker.schema);
     free(marker.field_slots);
     free(marker.fields);
     return status;
 }
 
-static int write_list(const struct splitter *splitter, struct error *err)
+static int write_list(const struct divider *divider, struct error *err)
 {
-    const struct split_plan *plan = &splitter->plan;
+    const struct split_plan *plan = &divider->plan;
     struct tally {
         double rows, labelled, anomalous;
     } *tallies = NEW(struct tally, plan->parts.count);
@@ -87,9 +87,9 @@ static int write_list(const struct splitter *splitter, struct error *err)
         tallies[card->part].labelled += card->class_id != CLASS_NONE;
         tallies[card->part].anomalous += card->class_id >= FIRST_ANOMALY;
     }
-    struct report report = {.out = splitter->next};
+    struct report report = {.out = divider->next};
     report_begin(&report);
-    report_add_text(&report, key_name(splitter));
+    report_add_text(&report, key_name(divider));
     report_add_number(&report, "rows");
     report_add_number(&report, "labelled");
     report_add_number(&report, "anomalous");
@@ -105,57 +105,57 @@ static int write_list(const struct splitter *splitter, struct error *err)
 
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
-    struct splitter *splitter = (struct splitter *)sink;
-    if (split_plan_bind(&splitter->plan, schema, err) < 0)
+    struct divider *divider = (struct divider *)sink;
+    if (split_plan_bind(&divider->plan, schema, err) < 0)
         return -1;
-    if (splitter->spool.writer)
-        return sink_header(writer_sink(splitter->spool.writer), schema, err);
-    return splitter->output == LIST_PARTS ? 0 : sink_header(splitter->next, schema, err);
+    if (divider->spool.writer)
+        return sink_header(writer_sink(divider->spool.writer), schema, err);
+    return divider->output == LIST_PARTS ? 0 : sink_header(divider->next, schema, err);
 }
 
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
-    struct splitter *splitter = (struct splitter *)sink;
-    if (split_plan_add(&splitter->plan, row, err) < 0)
+    struct divider *divider = (struct divider *)sink;
+    if (split_plan_add(&divider->plan, row, err) < 0)
         return -1;
-    if (splitter->spool.writer)
-        return sink_row(writer_sink(splitter->spool.writer), row, err);
-    bool taken = splitter->output != LIST_PARTS &&
-                 split_plan_latest_side(&splitter->plan) == splitter->output;
-    return taken ? sink_row(splitter->next, row, err) : 0;
+    if (divider->spool.writer)
+        return sink_row(writer_sink(divider->spool.writer), row, err);
+    bool taken =
+        divider->output != LIST_PARTS && split_plan_latest_side(&divider->plan) == divider->output;
+    return taken ? sink_row(divider->next, row, err) : 0;
 }
 
 static int finish(struct sink *sink, struct error *err)
 {
-    struct splitter *splitter = (struct splitter *)sink;
-    if (split_plan_decide(&splitter->plan, err) < 0)
+    struct divider *divider = (struct divider *)sink;
+    if (split_plan_decide(&divider->plan, err) < 0)
         return -1;
-    if (splitter->spool.writer)
-        return write_rows(splitter, err);
-    return splitter->output == LIST_PARTS ? write_list(splitter, err) : 0;
+    if (divider->spool.writer)
+        return write_rows(divider, err);
+    return divider->output == LIST_PARTS ? write_list(divider, err) : 0;
 }
 
 static void release(struct sink *sink)
 {
-    struct splitter *splitter = (struct splitter *)sink;
-    split_plan_free(&splitter->plan);
-    spool_close(&splitter->spool);
-    free(splitter);
+    struct divider *divider = (struct divider *)sink;
+    split_plan_free(&divider->plan);
+    spool_close(&divider->spool);
+    free(divider);
 }
 
-struct sink *splitter_new(const struct split_options *options, enum split_output output,
-                          struct sink *next, struct error *err)
+struct sink *divider_new(const struct split_options *options, enum split_output output,
+                         struct sink *next, struct error *err)
 {
-    struct splitter *splitter = NEW(struct splitter, 1);
-    *splitter = (struct splitter){.sink = {take_header, take_row, finish, release},
-                                  .next = next,
-                                  .output = output,
-                                  .plan.options = options};
+    struct divider *divider = NEW(struct divider, 1);
+    *divider = (struct divider){.sink = {take_header, take_row, finish, release},
+                                .next = next,
+                                .output = output,
+                                .plan.options = options};
     bool one_pass =
         output == LIST_PARTS ||
         (output != MARK_PARTS && options->method == SPLIT_VALUES && options->anomaly_share == 0);
-    if (one_pass || spool_open(&splitter->spool, err) == 0)
-        return &splitter->sink;
-    release(&splitter->sink);
+    if (one_pass || spool_open(&divider->spool, err) == 0)
+        return &divider->sink;
+    release(&divider->sink);
     return NULL;
 }

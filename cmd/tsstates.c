@@ -1,0 +1,49 @@
+#include "cli/cli.h"
+#include "states/feed.h"
+#include "states/relabel.h"
+
+static struct feed feed;
+static const char *every;
+
+static const struct cli_option options[] = {
+    TEXT(0, "every", "TIME", &every, "between rows (default: 15m for a log; else 0, as reported)"),
+    TEXT(0, "label", "NAME", &feed.label, "the column or service that holds the label"),
+    TEXT(0, "service", "COLUMN", &feed.service, "the long table's column of services"),
+    TEXT(0, "state", "COLUMN", &feed.state, "the long table's column of states"),
+    FLAG(0, "hard", &feed.hard_only, "pass over a log's SOFT states"),
+    FLAG(0, "sort", &feed.sort, "read a pipe to its end first, as it is not in time order"),
+    {0},
+};
+
+static int flush(void *writer, struct error *err)
+{
+    return writer_flush(writer, err);
+}
+
+static int run(struct job *job, struct error *err)
+{
+    if (parse_span_option("every", every, &feed.every, err) < 0)
+        return -1;
+    job->reading.csv.words_may_follow = true;
+    feed.paths = &job->operands;
+    feed.reading = &job->reading;
+    feed.idle = flush;
+    feed.context = job->out;
+    struct sink *stage = relabel_new(feed.label, job->sink);
+    int status = feed_run(&feed, stage, err);
+    sink_free(stage);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "tsstates",
+        .operands = "[FILE]...",
+        .summary = "Turn nagios.log or a long table into rows with a column for each service.",
+        .example = "tsstates nagios.log | tslabel drains.csv | trueexplain train -o drain.model",
+        .options = options,
+        .run = run,
+    };
+    return cli_main(&tool, argc, argv);
+}

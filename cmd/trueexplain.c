@@ -1,0 +1,179 @@
+#include "bayes/bayes_file.h"
+#include "bayes/listing.h"
+#include "bayes/session.h"
+#include "cli/cli.h"
+
+enum verb { TRAIN, PREDICT, SHOW };
+
+static const char *const verbs[] = {"train", "predict", "show", NULL};
+static const char *const groupings[] = {"node", NULL};
+
+static size_t verb = NOT_FOUND, by = NOT_FOUND, bins;
+static const char *model_path, *label, *every, *ahead;
+static bool plain, share, no_share, fleet, no_fleet, pairs, hard, learn;
+static double deviation = NAN, forget = NAN;
+static struct text_list patterns[PATTERN_USES];
+static struct feed feed;
+static struct training training = {.passes = NOT_FOUND};
+static struct predicting predicting = {.reasons = 3};
+
+static const struct cli_option options[] = {
+    TEXT('m', "model", "FILE", &model_path, "the model to apply or show, or to go on training"),
+    TEXT(0, "label", "NAME", &label, "the column or service that holds the label"),
+    TEXT(0, "ahead", "TIME", &ahead, "count a fault from this long before it, such as 1h"),
+    TEXT(0, "every", "TIME", &every, "between rows (default: 15m for a log; else 0, as reported)"),
+    TEXT(0, "service", "COLUMN", &feed.service, "the long table's column of services"),
+    TEXT(0, "state", "COLUMN", &feed.state, "the long table's column of states"),
+    FLAG(0, "hard", &hard, "pass over a log's SOFT states"),
+    FLAG(0, "sort", &feed.sort, "read a pipe to its end first, as it is not in time order"),
+    REAL(0, "forget", "ROWS", &forget, 1, 1e9, "let a belief rest on about this many latest rows"),
+    TEXT(0, "healthy", "NAME", &training.healthy, "train: the normal class, if not 0 or healthy"),
+    FLAG(0, "plain", &plain, "train: the paper's model, with no sharing and no fleet"),
+    CHOICE(0, "by", "node", &by, groupings, "train: a model for each node"),
+    FLAG(0, "fleet", &fleet, "train: with --by node, start each from the fleet's (default)"),
+    FLAG(0, "no-fleet", &no_fleet, "train: do not"),
+    FLAG(0, "share", &share, "train: share a state's evidence among services (default)"),
+    FLAG(0, "no-share", &no_share, "train: do not"),
+    REAL(0, "deviation", "X", &deviation, 1e-6, 1e6,
+         "train: a state's starting deviation (default: by validation)"),
+    FLAG(0, "pairs", &pairs, "train: also learn every pair of states"),
+    LIST(0, "continuous", "GLOB", &patterns[CONTINUOUS], "train: columns that are measurements"),
+    COUNT(0, "bins", &bins, 2, MAX_STATES / 2, "train: ranges of each of those (default 8)"),
+    LIST(0, "keep", "GLOB", &patterns[KEEP], "train: read only these columns"),
+    LIST(0, "drop", "GLOB", &patterns[DROP], "train: leave these columns out"),
+    COUNT(0, "passes", &training.passes, 0, 1000, "train: shuffled passes; 0 is once, in order"),
+    COUNT(0, "seed", &training.seed, 0, UINT32_MAX, "train: seed of the shuffling (default 0)"),
+    COUNT(0, "explain", &predicting.reasons, 0, 1000, "predict: reasons to give (default 3)"),
+    FLAG(0, "learn", &learn, "predict: then learn from each row, and save the model"),
+    {0},
+};
+
+static double switch_of(bool on, bool off)
+{
+    return on ? 1 : off ? 0 : NAN;
+}
+
+/* NaN for each that no option gives. */
+static int read_settings(double settings[SETTING_COUNT], struct error *err)
+{
+    settings[BY_NODE] = switch_of(by != NOT_FOUND, false);
+    settings[FLEET_PRIOR] = switch_of(fleet, no_fleet || plain);
+    settings[SHARE] = switch_of(share, no_share || plain);
+    settings[PAIRS] = switch_of(pairs, false);
+    settings[HARD_ONLY] = switch_of(hard, false);
+    settings[DEVIATION] = plain && isnan(deviation) ? 1 : deviation;
+    settings[FORGET] = forget;
+    settings[BINS] = bins ? (double)bins : NAN;
+    if (parse_span_option("ahead", ahead, &settings[AHEAD], err) < 0)
+        return -1;
+    return parse_span_option("every", every, &settings[EVERY], err);
+}
+
+static int apply_options(struct bayes_model *model, struct error *err)
+{
+    double settings[SETTING_COUNT];
+    if (read_settings(settings, err) < 0)
+        return -1;
+    predicting.ahead = isnan(settings[AHEAD]) ? 0 : settings[AHEAD];
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        bool may_change = !model_path || i == FORGET || i == EVERY || i == HARD_ONLY ||
+                          (i == AHEAD && verb == PREDICT && !learn);
+        if (isnan(settings[i]) || settings[i] == model->settings[i])
+            continue;
+        if (!may_change)
+            return fail_usage(err,
+                              "%s was trained with another %s--%s; leave that out, or train anew",
+                              model_path, plain ? "--plain or " : "", bayes_setting_names[i]);
+        model->settings[i] = settings[i];
+    }
+    for (size_t use = 0; use < PATTERN_USES; use++)
+        for (size_t i = 0; i < patterns[use].count; i++)
+            names_add(&model->patterns[use], patterns[use].items[i]);
+    if (model_path && training.healthy &&
+        !same_text(training.healthy, model->classes.items[model->normal]))
+        return fail_usage(err, "the normal class of %s is '%s'; leave out --healthy", model_path,
+                          model->classes.items[model->normal]);
+    if (label) {
+        free(model->label);
+        model->label = mem_strdup(label);
+    }
+    if (plain && training.passes == NOT_FOUND)
+        training.passes = 0;
+    return 0;
+}
+
+/* Fails on a switch or pattern whose help names another verb. Values that contradict the model fail
+ * later. */
+static int check_verb_options(struct error *err)
+{
+    for (const struct cli_option *option = options; option->name; option++) {
+        bool given = (option->flag && *option->flag) || (option->list && option->list->count);
+        for (size_t other = TRAIN; other <= PREDICT && given; other++)
+            if (other != verb && strncmp(option->help, verbs[other], strlen(verbs[other])) == 0)
+                return fail_usage(err, "--%s is for %s", option->name, verbs[other]);
+    }
+    return 0;
+}
+
+static int prepare(struct job *job, struct error *err)
+{
+    struct text_list *operands = &job->operands;
+    if (operands->count == 0 || verb == NOT_FOUND || strcmp(operands->items[0], verbs[verb]) != 0)
+        return fail_usage(err, "begin with train, predict or show");
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    if (verb == SHOW && !model_path && operands->count == 1)
+        model_path = operands->items[--operands->count];
+    if (verb != TRAIN && !model_path)
+        return fail_usage(err, "name a model with -m");
+    if (verb == SHOW && operands->count > 0)
+        return fail_usage(err, "show reads only the model; leave out '%s'", operands->items[0]);
+    if (check_verb_options(err) < 0)
+        return -1;
+    if (learn && same_text(model_path, "-"))
+        return fail_usage(err, "--learn saves the model, so it must be in a file");
+    job->writing.table.fitted = verb == SHOW;
+    job->writing.table.abridged = false;
+    job->reading.csv.words_may_follow = true;
+    feed.paths = operands;
+    feed.reading = &job->reading;
+    predicting.save_to = learn ? model_path : NULL;
+    return 0;
+}
+
+static int run_verb(struct bayes_model *model, struct job *job, struct error *err)
+{
+    if (verb == SHOW)
+        return listing_write(model, job->sink, err);
+    if (verb == PREDICT)
+        return bayes_predict(model, feed, &predicting, job->out, err);
+    return bayes_train(model, feed, &training, err) < 0 ? -1
+                                                        : bayes_model_write(model, job->sink, err);
+}
+
+static int run(struct job *job, struct error *err)
+{
+    struct bayes_model *model = model_path ? bayes_model_load(model_path, err) : bayes_model_new();
+    int status = model && apply_options(model, err) == 0 ? run_verb(model, job, err) : -1;
+    bayes_model_free(model);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc && verb == NOT_FOUND; i++)
+        verb = text_index(verbs, argv[i]);
+    const struct tool tool = {
+        .name = "trueexplain",
+        .operands = "train|predict|show [FILE]...",
+        .summary = "Learn which states of services mean a fault, predict it, and say why.",
+        .example = "trueexplain train --label nagiosdrained -o drain.model states.csv\n"
+                   "  trueexplain predict -m drain.model states.csv | tsscore --healthy 0\n"
+                   "  trueexplain show -m drain.model",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+        .needs_whole_input = verb != PREDICT,
+        .writes_model = verb == TRAIN,
+    };
+    return cli_main(&tool, argc, argv);
+}

@@ -1,0 +1,47 @@
+/* The things that a model has a belief about, each with a number: its terms. */
+#pragma once
+
+#include "base/error.h"
+#include "base/names.h"
+
+enum { NO_TERM = UINT32_MAX, MAX_STATES = 1000, MAX_TERMS = 20000000 };
+
+/* A service in a state; any service in a state; two terms of the first kind at once. */
+enum term_kind { TERM_STATE, TERM_SHARED, TERM_PAIR };
+
+struct term {
+    enum term_kind kind;
+    uint32_t first, second; /* the service (if any) and the state; or a pair's two terms */
+    uint32_t shared;        /* the term of the same state on any service; or NO_TERM */
+    char *text;             /* NULL until asked for */
+};
+
+struct service {
+    size_t state_count;
+    bool continuous;
+    double *edges; /* between the ranges of a continuous one, rising */
+    size_t edge_count;
+};
+
+/* Zeroed means empty. */
+struct vocabulary {
+    struct names service_names, states, keys;
+    struct service *services;
+    struct term *terms;
+    size_t count, capacity, service_capacity;
+};
+
+/* Each of these adds what is new, and gives its number. */
+uint32_t vocabulary_service(struct vocabulary *vocabulary, const char *name);
+uint32_t vocabulary_state(struct vocabulary *vocabulary, uint32_t service, const char *state,
+                          bool share);
+uint32_t vocabulary_shared(struct vocabulary *vocabulary, const char *state);
+uint32_t vocabulary_pair(struct vocabulary *vocabulary, uint32_t first, uint32_t second);
+
+/* Of a term that is no pair. Any service is "*". */
+const char *term_service(const struct vocabulary *vocabulary, uint32_t term);
+const char *term_state(const struct vocabulary *vocabulary, uint32_t term);
+/* SERVICE=STATE, or two of those. */
+const char *term_text(struct vocabulary *vocabulary, uint32_t term);
+
+void vocabulary_free(struct vocabulary *vocabulary);

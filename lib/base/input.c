@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/stop.h"
 
 enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, MAGIC_BYTES = 4 };
+enum { LEAST_VIEW_BYTES = 4 << 20, RELEASE_BYTES = 2 << 20 };
 
 void widen_pipe(int fd)
 {
@@ -178,6 +180,38 @@ enum read_status input_fill(struct input *in, bool wait, struct error *err)
             status = read_chunk(in, &in->data, wait, err);
     }
     return status;
+}
+
+bool input_open_view(struct input *in, struct view *view)
+{
+    /* Until a zstd frame is met, the unread bytes are those just before the file's position. */
+    if (in->live || in->zstd || in->coding != CODING_PLAIN)
+        return false;
+    off_t position = lseek(in->fd, 0, SEEK_CUR);
+    if (position < 0 || (uint64_t)position + LEAST_VIEW_BYTES > in->size)
+        return false;
+    char *file = mmap(NULL, in->size, PROT_READ, MAP_SHARED, in->fd, 0);
+    if (file == MAP_FAILED)
+        return false;
+    *view = (struct view){file, in->size, (size_t)position - input_available(in), 0};
+    return true;
+}
+
+void input_close_view(struct input *in, struct view *view)
+{
+    lseek(in->fd, (off_t)view->taken, SEEK_SET);
+    in->bytes_read = view->taken;
+    in->data.length = in->taken = 0;
+    munmap(view->file, view->size);
+    *view = (struct view){0};
+}
+
+void view_release(struct view *view, const char *end)
+{
+    size_t whole = (size_t)(end - view->file) / RELEASE_BYTES * RELEASE_BYTES;
+    if (whole > view->released)
+        madvise(view->file + view->released, whole - view->released, MADV_DONTNEED);
+    view->released = whole;
 }
 
 void input_expect_new_coding(struct input *in)

@@ -44,6 +44,20 @@ void input_close(struct input *in);
 /* Adds at least one byte to the unread ones, which may move. */
 MUST_CHECK enum read_status input_fill(struct input *in, bool wait, struct error *err);
 
+/* The unread bytes of a large, uncompressed file, mapped so that threads can share them. */
+struct view {
+    char *file;
+    size_t size, taken;
+    size_t released; /* bytes before this have left memory */
+};
+
+/* Returns false if the input is of another kind. Else nothing may be read until the view closes. */
+bool input_open_view(struct input *in, struct view *view);
+/* Reading goes on after the bytes that were taken. */
+void input_close_view(struct input *in, struct view *view);
+/* Says that the bytes before `end` are no longer needed. */
+void view_release(struct view *view, const char *end);
+
 /* At a point where another file may have been appended: looks at the coding afresh. */
 void input_expect_new_coding(struct input *in);
 

@@ -96,7 +96,7 @@ int extract_features(const struct extract_options *options, struct reader *in, s
         return -1;
     extractor.engines = NEW(struct engine *, threads);
     struct transform transform = {&extractor, options->wanted ? WINDOWS_TO_FILL_LANES : 1, prepare,
-                                  compute};
+                                  compute, false};
     int status = transform_run(&transform, in, out, threads, err);
     drop_plan(&extractor);
     free(extractor.engines);

@@ -1,5 +1,7 @@
 #include "frame/decode.h"
 
+#include <zlib.h>
+
 #include "base/checksum.h"
 #include "frame/encode.h"
 #include "frame/header.h"
@@ -199,4 +201,43 @@ enum read_status decoder_next(struct decoder *decoder, bool wait, struct row *ro
             return status;
         }
     }
+}
+
+bool decoder_open_view(struct decoder *decoder, struct view *view)
+{
+    return input_open_view(decoder->in, view);
+}
+
+void decoder_close_view(struct decoder *decoder, struct view *view)
+{
+    input_close_view(decoder->in, view);
+}
+
+bool decoder_next_in_view(struct decoder *decoder, struct view *view, struct row *row)
+{
+    const char *bytes = view->file + view->taken;
+    struct error ignored;
+    msgpack_object frame;
+    msgpack_zone_clear(decoder->zone);
+    bool sound = decoder->schema &&
+                 frame_measure(&decoder->measure, (const unsigned char *)bytes,
+                               view->size - view->taken, &ignored) > 0 &&
+                 msgpack_unpack(bytes, decoder->measure.length, NULL, decoder->zone, &frame) ==
+                     MSGPACK_UNPACK_SUCCESS &&
+                 frame.type == MSGPACK_OBJECT_ARRAY &&
+                 take_row(decoder, &frame, row, &ignored) == READ_OK;
+    view->taken += sound ? decoder->measure.length : 0;
+    /* Rows are about as long as each other, so this is where a later one will start. */
+    const char *ahead =
+        view->file + min_size(view->taken + 2 * decoder->measure.length, view->size);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + 64);
+    decoder->measure = (struct frame_measure){0};
+    row->schema = decoder->schema;
+    return sound;
+}
+
+void decoder_add_checksum(struct decoder *decoder, uint32_t crc, size_t length)
+{
+    decoder->totals.crc = (uint32_t)crc32_combine(decoder->totals.crc, crc, (z_off_t)length);
 }

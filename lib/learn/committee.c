@@ -60,7 +60,8 @@ void committee_free(struct committee *committee)
 struct predictor {
     const struct committee *committee;
     size_t **column_maps, **class_maps; /* from each member's numbers to the committee's */
-    size_t width; /* of an output row: confidence, the mean, then each member */
+    bool *reads_in_place; /* a member whose columns are the committee's first, in order */
+    size_t width;         /* of an output row: confidence, the mean, then each member */
 };
 
 static int add_probability_columns(struct schema *out, const struct committee *committee,
@@ -99,17 +100,19 @@ static void ask_member(const struct predictor *predictor, size_t member, const s
 {
     const struct committee *committee = predictor->committee;
     const struct model *model = committee->members[member];
-    size_t width = model->columns->count, class_count = model->classes.count,
-           offered = committee->columns->count;
+    size_t width = model->columns->count, class_count = model->classes.count;
     double *own = NULL, *probabilities = NEW(double, batch->rows *class_count);
-    if (member > 0 || width != offered) {
+    const union cell **own_rows = NULL;
+    if (!predictor->reads_in_place[member]) {
         own = mem_resize(NULL, batch->rows * width, sizeof *own);
-        for (size_t row = 0; row < batch->rows; row++)
+        own_rows = NEW(const union cell *, batch->rows);
+        for (size_t row = 0; row < batch->rows; row++) {
+            own_rows[row] = as_cells(own + row * width);
             for (size_t i = 0; i < width; i++)
-                own[row * width + i] =
-                    batch->inputs[row * offered + predictor->column_maps[member][i]];
+                own[row * width + i] = batch->cells[row][predictor->column_maps[member][i]].real;
+        }
     }
-    model_predict(model, own ? own : batch->inputs, batch->rows, probabilities);
+    model_predict(model, own_rows ? own_rows : batch->cells, batch->rows, probabilities);
     for (size_t row = 0; row < batch->rows; row++) {
         double *mean = batch->outputs + row * predictor->width + 1;
         for (size_t i = 0; i < class_count; i++) {
@@ -121,6 +124,7 @@ static void ask_member(const struct predictor *predictor, size_t member, const s
         }
     }
     free(own);
+    free(own_rows);
     free(probabilities);
 }
 
@@ -154,19 +158,23 @@ int committee_predict(const struct committee *committee, struct reader *in, stru
                       unsigned threads, struct error *err)
 {
     struct predictor predictor = {committee, NEW(size_t *, committee->count),
-                                  NEW(size_t *, committee->count), 0};
+                                  NEW(size_t *, committee->count), NEW(bool, committee->count), 0};
     for (size_t i = 0; i < committee->count; i++) {
         predictor.column_maps[i] =
             numbers_in(&committee->columns->names, &committee->members[i]->columns->names);
         predictor.class_maps[i] = numbers_in(&committee->classes, &committee->members[i]->classes);
+        predictor.reads_in_place[i] = true;
+        for (size_t k = 0; k < committee->members[i]->columns->count; k++)
+            predictor.reads_in_place[i] &= predictor.column_maps[i][k] == k;
     }
-    int status =
-        transform_run(&(struct transform){&predictor, 1, prepare, compute}, in, out, threads, err);
+    int status = transform_run(&(struct transform){&predictor, 1, prepare, compute, true}, in, out,
+                               threads, err);
     for (size_t i = 0; i < committee->count; i++) {
         free(predictor.column_maps[i]);
         free(predictor.class_maps[i]);
     }
     free(predictor.column_maps);
     free(predictor.class_maps);
+    free(predictor.reads_in_place);
     return status;
 }

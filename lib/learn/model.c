@@ -29,6 +29,7 @@ void model_free(struct model *model)
     for (size_t i = 0; i < model->tree_count; i++)
         tree_free(&model->trees[i]);
     free(model->trees);
+    grove_free(model->grove);
     network_free(&model->network);
     schema_release(model->columns);
     free(model->facts);
@@ -73,15 +74,14 @@ void model_weigh_columns(struct model *model)
     model_share_importance(model);
 }
 
-void model_predict(const struct model *model, const double *rows, size_t count,
+void model_predict(const struct model *model, const union cell *const *rows, size_t count,
                    double *probabilities)
 {
     size_t class_count = model->classes.count;
     memset(probabilities, 0, count * class_count * sizeof *probabilities);
-    for (size_t i = 0; i < model->tree_count; i++)
-        tree_add_votes(&model->trees[i], rows, count, model->columns->count, probabilities,
-                       class_count);
-    if (!model_has_trees(model))
+    if (model_has_trees(model))
+        grove_add_votes(model->grove, rows, count, probabilities, class_count);
+    else
         BEST_BUILD(network_apply)(&model->network, rows, count, probabilities);
     if (model->learner == LEARNER_FOREST) {
         for (size_t i = 0; i < count * class_count; i++)

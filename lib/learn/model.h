@@ -4,6 +4,7 @@
 #include "learn/dataset.h"
 #include "learn/network.h"
 #include "tree/cut.h"
+#include "tree/grove.h"
 
 #define RECIPE_LEARNER "learner"
 
@@ -24,6 +25,7 @@ struct model {
     double *class_rows; /* training rows of each */
     struct tree *trees;
     size_t tree_count;
+    struct grove *grove;    /* the same trees, once the model is loaded */
     struct network network; /* in place of trees */
 };
 
@@ -45,8 +47,8 @@ void model_share_importance(struct model *model);
 /* Sets the columns' importance from the size of their weights in the network's first layer. */
 void model_weigh_columns(struct model *model);
 
-/* Gives each row a probability for each class. */
-void model_predict(const struct model *model, const double *rows, size_t count,
+/* Gives each row a probability for each class. The model must be a loaded one. */
+void model_predict(const struct model *model, const union cell *const *rows, size_t count,
                    double *probabilities);
 
 /* The first of the largest. */

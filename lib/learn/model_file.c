@@ -234,7 +234,7 @@ static int take_share(struct model *model, const double *numbers, struct error *
     const struct tree_node *node =
         tree && is_index(numbers[1], tree->node_count) ? &tree->nodes[(size_t)numbers[1]] : NULL;
     if (!node || node->column != LEAF || !is_index(numbers[2], model->classes.count) ||
-        !isfinite(numbers[3]) ||
+        !isfinite(numbers[3]) || node->share_count == MAX_CLASSES ||
         (node->share_count && node->first + node->share_count != tree->share_count))
         return damaged("a leaf is not valid", err);
     tree_add_share(tree, (uint32_t)numbers[1], (uint32_t)numbers[2], numbers[3]);
@@ -326,6 +326,8 @@ static int finish(struct model_reader *reader, struct error *err)
     struct model *model = reader->model;
     const char *name = text_or(recipe_text(&model->columns->recipe, RECIPE_LEARNER), "");
     size_t learner = text_index(learner_names, name);
+    if (same_text(name, "trueexplain"))
+        return fail(err, "this is a model of states; apply it with trueexplain predict");
     if (learner == NOT_FOUND)
         return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
                     name);
@@ -335,7 +337,10 @@ static int finish(struct model_reader *reader, struct error *err)
         return damaged("a part of it is missing", err);
     if (check_trees(model, err) < 0)
         return -1;
-    return model_has_trees(model) ? 0 : check_network(model, reader->scaled_columns, err);
+    if (!model_has_trees(model))
+        return check_network(model, reader->scaled_columns, err);
+    model->grove = grove_new(model->trees, model->tree_count);
+    return 0;
 }
 
 struct model *model_load(const char *path, struct error *err)

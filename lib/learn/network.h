@@ -29,8 +29,8 @@ struct layer *network_add_layer(struct network *network, size_t inputs, size_t o
 void network_free(struct network *network);
 
 /* Gives each row the last layer's outputs. */
-typedef void network_kernel(const struct network *network, const double *rows, size_t count,
-                            double *scores);
+typedef void network_kernel(const struct network *network, const union cell *const *rows,
+                            size_t count, double *scores);
 network_kernel EVERY_BUILD(network_apply);
 
 /* Turns scores into probabilities, in place. */

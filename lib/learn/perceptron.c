@@ -136,8 +136,8 @@ static double learn_batch(struct training *training, const uint32_t *batch, size
     const struct matrix *matrix = &training->data->matrix;
     const struct network *network = training->network;
     for (size_t row = 0; row < rows; row++)
-        scale_row(&network->scaling, matrix->values + batch[row] * matrix->width, matrix->width,
-                  training->inputs + row * matrix->width);
+        scale_row(&network->scaling, as_cells(matrix->values + batch[row] * matrix->width),
+                  matrix->width, training->inputs + row * matrix->width);
     round_operand(training->inputs, rows * matrix->width, training->bits, training->inputs);
     for (size_t i = 0; i < network->layer_count; i++)
         go_forward(training, i, rows);

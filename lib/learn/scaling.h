@@ -1,8 +1,7 @@
 /* Brings a column to the small, finite numbers that a network or an SVM needs. */
 #pragma once
 
-#include <math.h>
-#include <stddef.h>
+#include "frame/row.h"
 
 /* No scaled value is further from 0, so that one wild feature cannot outvote all the others. */
 #define SCALED_LIMIT 3.0
@@ -24,11 +23,11 @@ static inline double scaled(double value, double centre, double factor)
     return distance > -SCALED_LIMIT ? distance : -SCALED_LIMIT;
 }
 
-static inline void scale_row(const struct scaling *scaling, const double *row, size_t width,
+static inline void scale_row(const struct scaling *scaling, const union cell *row, size_t width,
                              double *restrict to)
 {
     const double *centres = scaling->centres, *factors = scaling->factors;
 #pragma omp simd
     for (size_t i = 0; i < width; i++)
-        to[i] = scaled(row[i], centres[i], factors[i]);
+        to[i] = scaled(row[i].real, centres[i], factors[i]);
 }

@@ -14,15 +14,20 @@ struct training {
     bool *judged;    /* the rows that have margins */
 };
 
-/* Cuts each class into stretches, as neighbouring rows are alike. A run goes with its first row. */
-static size_t *assign_folds(const struct dataset *data, const double *class_rows, size_t folds)
+/* Cuts each class into stretches of whole runs, as neighbouring rows are alike. A run counts for
+ * the class of its first row. */
+static size_t *assign_folds(const struct dataset *data, size_t folds)
 {
-    size_t *of_row = NEW(size_t, data->rows), *seen = NEW(size_t, data->examples.classes.count);
+    size_t *of_row = NEW(size_t, data->rows), *runs = NEW(size_t, data->examples.classes.count),
+           *seen = NEW(size_t, data->examples.classes.count);
+    for (size_t row = 0; row < data->rows; row++)
+        runs[data->classes[row]] += data->run_starts[row] == row;
     for (size_t row = 0; row < data->rows; row++) {
-        size_t class_id = data->classes[row], place = seen[class_id]++;
+        size_t class_id = data->classes[row];
         of_row[row] = data->run_starts[row] < row ? of_row[data->run_starts[row]]
-                                                  : place * folds / (size_t)class_rows[class_id];
+                                                  : seen[class_id]++ * folds / runs[class_id];
     }
+    free(runs);
     free(seen);
     return of_row;
 }
@@ -30,9 +35,9 @@ static size_t *assign_folds(const struct dataset *data, const double *class_rows
 static void judge_row(struct training *training, const struct network *network, size_t row)
 {
     const struct dataset *data = training->data;
+    const union cell *cells = as_cells(data->matrix.values + row * data->matrix.width);
     BEST_BUILD(network_apply)
-    (network, data->matrix.values + row * data->matrix.width, 1,
-     training->margins + row * network->layers->outputs);
+    (network, &cells, 1, training->margins + row * network->layers->outputs);
     training->judged[row] = true;
 }
 
@@ -125,7 +130,7 @@ struct model *svm_train(const struct dataset *data, const struct svm_options *op
         .margins = NEW(double, data->rows *class_count),
         .judged = NEW(bool, data->rows),
     };
-    size_t *fold_of = assign_folds(data, model->class_rows, options->folds);
+    size_t *fold_of = assign_folds(data, options->folds);
     for (size_t fold = 0; fold < options->folds; fold++) {
         judged += judge_fold(&training, fold_of, fold);
         progress("fits", fold + 1, options->folds + 1);

@@ -63,6 +63,12 @@ const struct input *reader_input(const struct reader *reader)
     return reader->source ? source_input(reader->source) : NULL;
 }
 
+struct decoder *reader_decoder(struct reader *reader)
+{
+    bool unchanged = reader->options->settings.count == 0 && !reader->waiting.schema;
+    return reader->source && unchanged ? source_decoder(reader->source) : NULL;
+}
+
 static int add_setting(struct reader *reader, size_t index, struct schema *schema,
                        struct error *err)
 {

@@ -25,6 +25,9 @@ int reader_locate(const struct reader *reader, struct error *err);
 /* The input being read, or NULL between files. */
 const struct input *reader_input(const struct reader *reader);
 
+/* The decoder of the coming rows, if the reader passes them on unchanged; else NULL. */
+struct decoder *reader_decoder(struct reader *reader);
+
 /* Gives all that is left to a sink, and finishes it. */
 MUST_CHECK int reader_drain(struct reader *reader, struct sink *sink, struct error *err);
 /* The same for one file. */

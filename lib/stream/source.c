@@ -106,6 +106,11 @@ struct input *source_input(struct source *source)
     return &source->in;
 }
 
+struct decoder *source_decoder(struct source *source)
+{
+    return source->over ? NULL : source->frames;
+}
+
 void source_locate(const struct source *source, struct error *err)
 {
     unsigned long long place = source->csv      ? csv_reader_line(source->csv)

@@ -29,6 +29,8 @@ MUST_CHECK enum read_status source_next(struct source *source, bool wait, struct
 /* Puts the place of the latest row in front of an error. */
 void source_locate(const struct source *source, struct error *err);
 struct input *source_input(struct source *source);
+/* NULL unless it is in the midst of frames. */
+struct decoder *source_decoder(struct source *source);
 
 /* A file's base name up to its first dot. The caller frees it. */
 char *source_name_of(const char *path);

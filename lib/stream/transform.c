@@ -1,8 +1,10 @@
 #include "stream/transform.h"
 
+#include "base/checksum.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/stop.h"
+#include "frame/decode.h"
 
 /* A batch fits a core's second-level cache. */
 enum { BATCH_BYTES = 768 << 10, MAX_BATCH_BYTES = 8 << 20, MAX_BATCH_ROWS = 1024 };
@@ -10,7 +12,11 @@ enum { BATCH_BYTES = 768 << 10, MAX_BATCH_BYTES = 8 << 20, MAX_BATCH_ROWS = 1024
 struct worker {
     struct batch batch;
     double *inputs;
+    const union cell **cells;
     struct field **keys;
+    const char *frames; /* of a batch that lies in the view */
+    size_t frame_bytes;
+    uint32_t crc;
     bool flush; /* the input would block after this batch */
 };
 
@@ -24,7 +30,19 @@ struct run {
     size_t key_count, text_count, row_inputs, batch_rows;
     struct field *reading_fields, *writing_fields;
     bool flushed; /* nothing was read since the last batch that flushes */
+    const struct schema *header;
+    struct decoder *decoder;
+    struct view view;
 };
+
+static void gather_row(const struct run *run, struct worker *worker, size_t at)
+{
+    double *to = worker->inputs + at * run->row_inputs;
+    for (size_t sample = 0; sample < run->header->depth; sample++)
+        binding_gather(&run->binding, worker->cells[at] + sample * run->header->width,
+                       to + sample * run->binding.count);
+    worker->cells[at] = as_cells(to);
+}
 
 static void take_row(struct run *run, struct worker *worker, const struct row *row)
 {
@@ -33,15 +51,13 @@ static void take_row(struct run *run, struct worker *worker, const struct row *r
             mem_aligned(run->batch_rows * run->row_inputs, sizeof(double));
         worker->batch.outputs = mem_aligned(run->batch_rows * run->schema->width, sizeof(double));
         worker->batch.texts = NEW(struct field, run->batch_rows * run->text_count);
+        worker->batch.cells = worker->cells = NEW(const union cell *, run->batch_rows);
         worker->keys = NEW(struct field *, run->batch_rows);
     }
     size_t at = worker->batch.rows++;
     row_copy_keys(row, run->reading_fields);
     worker->keys[at] = fields_clone(run->reading_fields, run->key_count);
-    double *to = worker->inputs + at * run->row_inputs;
-    for (size_t sample = 0; sample < row->schema->depth; sample++)
-        binding_gather(&run->binding, row->cells + sample * row->schema->width,
-                       to + sample * run->binding.count);
+    worker->cells[at] = row->cells;
 }
 
 static int read_batch(void *context, unsigned number, struct error *err)
@@ -58,6 +74,7 @@ static int read_batch(void *context, unsigned number, struct error *err)
         if (status != READ_OK)
             return status == READ_FAILED ? -1 : status == READ_WOULD_BLOCK;
         take_row(run, worker, &row);
+        gather_row(run, worker, worker->batch.rows - 1);
     }
     const struct input *in = reader_input(run->in);
     progress(in->name, in->bytes_read, in->size);
@@ -101,6 +118,57 @@ static void cancel_read(void *context)
     stop_request();
 }
 
+/* Of a mapped file, only finding the rows is done in turns. Each thread reads and checks its own.
+ */
+static int find_batch(void *context, unsigned number, struct error *err)
+{
+    (void)err;
+    struct run *run = context;
+    struct worker *worker = &run->workers[number];
+    size_t start = run->view.taken;
+    struct row row;
+    bool more = true;
+    while (worker->batch.rows < run->batch_rows && run->view.taken - start < MAX_BATCH_BYTES &&
+           (more = decoder_next_in_view(run->decoder, &run->view, &row)))
+        take_row(run, worker, &row);
+    worker->frames = run->view.file + start;
+    worker->frame_bytes = run->view.taken - start;
+    progress(reader_input(run->in)->name, run->view.taken, run->view.size);
+    return more && !stop_requested();
+}
+
+static void check_and_compute_batch(void *context, unsigned number)
+{
+    struct run *run = context;
+    struct worker *worker = &run->workers[number];
+    worker->crc = checksum_add(0, worker->frames, worker->frame_bytes);
+    bool in_place = run->transform->takes_scattered_rows && run->binding.identity;
+    for (size_t i = 0; i < worker->batch.rows && !in_place; i++)
+        gather_row(run, worker, i);
+    compute_batch(context, number);
+}
+
+static int write_and_release_batch(void *context, unsigned number, struct error *err)
+{
+    struct run *run = context;
+    const struct worker *worker = &run->workers[number];
+    decoder_add_checksum(run->decoder, worker->crc, worker->frame_bytes);
+    view_release(&run->view, worker->frames + worker->frame_bytes);
+    return write_batch(context, number, err);
+}
+
+/* Runs the rows up to the first frame of another kind, if the file can be mapped. */
+static int run_view(struct run *run, unsigned threads, struct error *err)
+{
+    static const struct batch_steps steps = {find_batch, check_and_compute_batch,
+                                             write_and_release_batch, cancel_read};
+    if (!(run->decoder = reader_decoder(run->in)) || !decoder_open_view(run->decoder, &run->view))
+        return 0;
+    int status = parallel_batches(threads, &steps, run, err);
+    decoder_close_view(run->decoder, &run->view);
+    return status;
+}
+
 static void size_batches(struct run *run, const struct schema *in)
 {
     run->key_count = 0;
@@ -127,12 +195,16 @@ static int run_header(struct run *run, const struct schema *in, unsigned threads
     if (sink_header(writer_sink(run->out), run->schema, err) < 0)
         return -1;
     run->workers = NEW(struct worker, threads);
-    int status = parallel_batches(threads, &steps, run, err);
+    run->header = in;
+    int status = run_view(run, threads, err);
+    if (status == 0)
+        status = parallel_batches(threads, &steps, run, err);
     for (struct worker *worker = run->workers; worker < run->workers + threads; worker++) {
         empty_batch(worker);
         free(worker->inputs);
         free(worker->batch.outputs);
         free(worker->batch.texts);
+        free(worker->cells);
         free(worker->keys);
     }
     free(run->workers);

@@ -7,9 +7,10 @@
 
 struct batch {
     size_t rows;
-    const double *inputs; /* each row's bound columns; a window's, sample by sample */
-    double *outputs;      /* each row's cells */
-    struct field *texts;  /* each row's fields that follow its keys */
+    const double *inputs;           /* each row's bound columns; a window's, sample by sample */
+    const union cell *const *cells; /* in place of those, if the stage takes scattered rows */
+    double *outputs;                /* each row's cells */
+    struct field *texts;            /* each row's fields that follow its keys */
 };
 
 struct transform {
@@ -20,6 +21,7 @@ struct transform {
     struct schema *(*prepare)(void *context, const struct schema *in, struct binding *inputs,
                               struct error *err);
     void (*compute)(void *context, unsigned worker, const struct batch *batch);
+    bool takes_scattered_rows; /* which can spare a copy */
 };
 
 MUST_CHECK int transform_run(const struct transform *transform, struct reader *in,

@@ -25,18 +25,3 @@ void tree_free(struct tree *tree)
     free(tree->shares);
     *tree = (struct tree){0};
 }
-
-void tree_add_votes(const struct tree *tree, const double *rows, size_t count, size_t width,
-                    double *sums, size_t class_count)
-{
-    for (size_t i = 0; i < count; i++, rows += width, sums += class_count) {
-        const struct tree_node *node = tree->nodes;
-        while (node->column != LEAF) {
-            double value = rows[node->column];
-            bool left = value <= node->threshold || (node->missing_left && isnan(value));
-            node = &tree->nodes[node->first + !left];
-        }
-        for (size_t k = node->first; k < node->first + node->share_count; k++)
-            sums[tree->shares[k].class_id] += tree->shares[k].amount;
-    }
-}

@@ -35,7 +35,3 @@ uint32_t tree_add_nodes(struct tree *tree, size_t count);
 /* A leaf's shares must be added one after another. */
 void tree_add_share(struct tree *tree, uint32_t leaf, uint32_t class_id, double amount);
 void tree_free(struct tree *tree);
-
-/* For each row, adds its leaf's shares to its `class_count` sums. */
-void tree_add_votes(const struct tree *tree, const double *rows, size_t count, size_t width,
-                    double *sums, size_t class_count);

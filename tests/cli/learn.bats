@@ -84,6 +84,36 @@ two_classes() { lines label,a,b x,1,5 x,2,6 x,3,5 y,11,6 y,12,5 y,13,6; }
         predicted,confidence,p_x,p_y,p_z,p1_x,p1_y,p1_z,p2_x,p2_y,p2_z y,0.5,0,0.5,0.5,0,1,0,0,0,1
 }
 
+@test "a large file, which is mapped, gives what a pipe gives, and its faults are found" {
+    chisel -k 200 -o narrow "$FIXTURES/features.zst"
+    # shellcheck disable=SC2046 # several words
+    tscat -o large $(yes narrow | head -n 40)
+    holds "$(stat -c %s large) > 6 * 2 ^ 20"
+    cat large "$FIXTURES/features.zst" >then-compressed
+    tscat -o then-wider large "$FIXTURES/features.zst" "$FIXTURES/features.zst" large
+    cat large large >twice
+    predict() { rfpredict -m "$FIXTURES/node.model" "$@"; }
+    for file in large then-compressed then-wider twice; do
+        predict <(cat $file) >expected
+        predict -j 3 $file | cmp - expected
+        predict -j 1 <$file | cmp - expected
+    done
+    is "$(predict --set app=a large | columns app | sort -u)" a
+    head -c -5000 large >cut
+    refuses 1 "cut: after row $(($(tscat --to csv large | wc -l) - 4)): the stream is cut short" predict cut
+    cp large changed
+    printf '\377\376' | dd of=changed bs=1 seek=$(($(stat -c %s large) - 500)) conv=notrunc status=none
+    refuses 1 'checksum is wrong' predict changed
+}
+
+@test "memory does not grow with a file of features" {
+    needs_true_memory
+    tscat -o small "$FIXTURES/features.zst" "$FIXTURES/features.zst" "$FIXTURES/features.zst"
+    tscat -o large small small small small small
+    peak() { peak_kib rfpredict -j 1 -m "$FIXTURES/node.model" "$1"; }
+    holds "$(peak large) < $(peak small) + 8192"
+}
+
 @test "a cut model is refused by every stage that reads it" {
     head -c -40 "$FIXTURES/node.model" >model
     for tool in tswin tsfeat rfpredict; do refuses 1 'cut short' $tool -m model </dev/null; done

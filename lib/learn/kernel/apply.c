@@ -36,8 +36,8 @@ static void apply_layer(const struct layer *layer, const double *in, double *out
             *at = *at > 0 ? *at : 0;
 }
 
-void THIS_BUILD(network_apply)(const struct network *network, const double *rows, size_t count,
-                               double *scores)
+void THIS_BUILD(network_apply)(const struct network *network, const union cell *const *rows,
+                               size_t count, double *scores)
 {
     const struct layer *last = &network->layers[network->layer_count - 1];
     size_t width = network->layers[0].inputs, pitch = width;
@@ -47,8 +47,7 @@ void THIS_BUILD(network_apply)(const struct network *network, const double *rows
     for (size_t first = 0; first < count; first += BLOCK_ROWS) {
         size_t block = min_size(BLOCK_ROWS, count - first), side = 0;
         for (size_t row = 0; row < block; row++)
-            scale_row(&network->scaling, rows + (first + row) * width, width,
-                      sides[0] + row * pitch);
+            scale_row(&network->scaling, rows[first + row], width, sides[0] + row * pitch);
         for (const struct layer *layer = network->layers; layer <= last; layer++, side ^= 1)
             apply_layer(layer, sides[side], sides[side ^ 1], block, pitch, layer != last);
         for (size_t row = 0; row < block; row++)

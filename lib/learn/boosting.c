@@ -127,7 +127,7 @@ struct model *boosting_train(const struct dataset *data, const struct boosting_o
     /* Whole trees make the best tasks. Threads that are left over share a tree's columns. */
     unsigned at_once = (unsigned)min_size(threads, trees_a_round);
     struct binned binned;
-    binned_make(&binned, &data->matrix, threads);
+    binned_make(&binned, &data->matrix, data->classes, class_count, threads);
     struct training training = {
         .data = data,
         .options = options,

@@ -14,12 +14,25 @@ struct training {
     struct model *model;
     struct grower **growers;
     struct gain **gains;
-    uint8_t *in_bag; /* for each tree, a bit a row */
+    uint32_t *by_class; /* the rows, class by class */
+    uint8_t *in_bag;    /* for each tree, a bit a row */
     size_t bag_bytes;
     uint16_t
         *oob_classes; /* what the trees that did not see a row make of it; UINT16_MAX if none */
     atomic_size_t grown;
 };
+
+static uint32_t *order_by_class(const struct dataset *data, const struct model *model)
+{
+    uint32_t *order = NEW(uint32_t, data->rows);
+    size_t *next = NEW(size_t, model->classes.count);
+    for (size_t i = 1; i < model->classes.count; i++)
+        next[i] = next[i - 1] + (size_t)model->class_rows[i - 1];
+    for (size_t row = 0; row < data->rows; row++)
+        order[next[data->classes[row]]++] = (uint32_t)row;
+    free(next);
+    return order;
+}
 
 static size_t draw_sample(const struct training *training, struct rng *rng, struct drawn *sample,
                           uint8_t *in_bag)
@@ -27,9 +40,10 @@ static size_t draw_sample(const struct training *training, struct rng *rng, stru
     size_t rows = training->data->rows, count = 0;
     for (size_t i = 0; i < rows; i++)
         sample[training->options->no_bootstrap ? i : rng_below(rng, (uint32_t)rows)].times++;
-    for (size_t row = 0; row < rows; row++) {
-        uint16_t times = sample[row].times;
-        sample[count] = (struct drawn){(uint32_t)row, training->data->classes[row], times};
+    for (size_t i = 0; i < rows; i++) {
+        uint16_t times = sample[i].times;
+        uint32_t row = training->by_class[i];
+        sample[count] = (struct drawn){row, training->data->classes[row], times};
         in_bag[row / 8] |= (uint8_t)((times > 0) << row % 8);
         count += times > 0;
     }
@@ -118,7 +132,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
     double *weights = model_class_weights(model, options->balanced);
     struct binned binned;
-    binned_make(&binned, &data->matrix, threads);
+    binned_make(&binned, &data->matrix, data->classes, class_count, threads);
     struct training training = {
         .data = data,
         .options = options,
@@ -128,6 +142,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
         .model = model,
         .growers = NEW(struct grower *, threads),
         .gains = NEW(struct gain *, options->trees),
+        .by_class = order_by_class(data, model),
         .in_bag = mem_zeroed(options->trees, bag_bytes),
         .bag_bytes = bag_bytes,
     };
@@ -141,6 +156,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
         grower_free(training.growers[i]);
     free(training.growers);
     free(training.gains);
+    free(training.by_class);
     free(training.in_bag);
     binned_free(&binned);
     free(weights);

@@ -21,9 +21,23 @@ struct binned {
     uint8_t *codes; /* column by column */
 };
 
-/* A column of up to 255 distinct values has a bin for each. */
-void binned_make(struct binned *binned, const struct matrix *matrix, unsigned threads);
+/* The edges come from a sample of the rows, in which small classes are whole. A column has a bin
+ * for each value there, if it has no more than 255. */
+void binned_make(struct binned *binned, const struct matrix *matrix, const uint16_t *classes,
+                 size_t class_count, unsigned threads);
 void binned_free(struct binned *binned);
+
+enum { SHEAF = 8 };
+
+/* Columns that are searched together, one in each lane of a vector. */
+struct sheaf {
+    const uint8_t *codes[SHEAF];
+    unsigned bin_count; /* of the column that has most */
+    bool has_missing;
+};
+
+/* Of the first SHEAF columns of the `count`. If they are fewer, the first fills the other lanes. */
+struct sheaf sheaf_of(const struct binned *binned, const uint32_t *columns, size_t count);
 
 static inline const uint8_t *binned_column(const struct binned *binned, size_t column)
 {

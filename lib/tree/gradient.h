@@ -6,8 +6,6 @@
 #include "base/isa.h"
 #include "tree/bins.h"
 
-enum { SHEAF = 8 }; /* columns that are searched together, one in each lane of a vector */
-
 /* A gradient in the high half and a hessian in the low, so that one addition sums both. They are
  * whole numbers, scaled so that no sum overflows, which makes every sum exact in any order. */
 typedef uint64_t slope;
@@ -26,11 +24,6 @@ static inline int32_t slope_hessian(slope value)
 {
     return (int32_t)(uint32_t)value;
 }
-
-struct sheaf {
-    const uint8_t *codes[SHEAF];
-    unsigned bin_count; /* of the column that has most */
-};
 
 struct slope_histogram {
     _Alignas(64) slope bins[BIN_COUNT][SHEAF];

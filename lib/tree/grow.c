@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/mem.h"
+#include "tree/screen.h"
 
 /* A node that is still to be split or made a leaf. */
 struct pending {
@@ -12,7 +13,8 @@ struct pending {
 
 struct grower {
     const struct growth_rules *rules;
-    struct splitter *splitter;
+    struct cutter *cutter;
+    struct screen screen;
     struct crowd crowd;
     uint32_t *columns; /* shuffled as they are drawn */
     struct drawn *spare;
@@ -25,10 +27,13 @@ struct grower *grower_new(const struct growth_rules *rules)
     struct grower *grower = NEW(struct grower, 1);
     *grower = (struct grower){
         .rules = rules,
-        .splitter = splitter_new(rules->criterion, rules->class_weights, rules->class_count,
-                                 rules->least_leaf, rules->data->rows),
+        .cutter = cutter_new(rules->criterion, rules->class_weights, rules->class_count,
+                             rules->least_leaf, rules->data->rows),
         .crowd = {.totals = NEW(uint32_t, rules->class_count),
-                  .present = NEW(uint16_t, rules->class_count)},
+                  .present = NEW(uint16_t, rules->class_count),
+                  .ends = NEW(uint32_t, rules->class_count)},
+        .screen = screen_new(rules->criterion, rules->class_weights, rules->class_count,
+                             rules->least_leaf),
         .columns = NEW(uint32_t, rules->data->width),
         .spare = NEW(struct drawn, rules->data->rows),
     };
@@ -39,9 +44,11 @@ void grower_free(struct grower *grower)
 {
     if (!grower)
         return;
-    splitter_free(grower->splitter);
+    cutter_free(grower->cutter);
     free(grower->crowd.totals);
     free(grower->crowd.present);
+    free(grower->crowd.ends);
+    screen_free(&grower->screen);
     free(grower->columns);
     free(grower->spare);
     free(grower->stack);
@@ -52,32 +59,51 @@ void grower_free(struct grower *grower)
 static double gather_crowd(struct grower *grower, const struct drawn *rows, size_t count)
 {
     struct crowd *crowd = &grower->crowd;
-    memset(crowd->totals, 0, grower->rules->class_count * sizeof *crowd->totals);
     crowd->rows = rows;
     crowd->count = count;
     crowd->present_count = 0;
-    for (size_t i = 0; i < count; i++)
-        crowd->totals[rows[i].class_id] += rows[i].times;
     double weight = 0;
-    for (size_t class_id = 0; class_id < grower->rules->class_count; class_id++) {
-        if (crowd->totals[class_id])
-            crowd->present[crowd->present_count++] = (uint16_t)class_id;
-        weight += crowd->totals[class_id] * grower->rules->class_weights[class_id];
+    for (size_t i = 0; i < count;) {
+        uint16_t class_id = rows[i].class_id;
+        uint32_t draws = 0;
+        for (; i < count && rows[i].class_id == class_id; i++)
+            draws += rows[i].times;
+        crowd->totals[class_id] = draws;
+        crowd->ends[crowd->present_count] = (uint32_t)i;
+        crowd->present[crowd->present_count++] = class_id;
+        weight += draws * grower->rules->class_weights[class_id];
     }
     return weight;
+}
+
+/* Draws the columns from `first` up to `end`, and finds the split in the most promising. */
+static void try_columns(struct grower *grower, size_t first, size_t end, struct rng *rng,
+                        struct split *best)
+{
+    const struct binned *data = grower->rules->data;
+    for (size_t i = first; i < end; i++)
+        draw_column(grower->columns, i, data->width, rng);
+    float best_merit = -INFINITY, merits[SHEAF];
+    uint32_t column = 0;
+    for (size_t i = first; i < end; i += SHEAF) {
+        struct sheaf sheaf = sheaf_of(data, grower->columns + i, end - i);
+        BEST_BUILD(screen_sheaf)(&grower->screen, &grower->crowd, &sheaf, merits);
+        for (size_t lane = 0; lane < min_size(SHEAF, end - i); lane++) {
+            column = merits[lane] > best_merit ? grower->columns[i + lane] : column;
+            best_merit = merits[lane] > best_merit ? merits[lane] : best_merit;
+        }
+    }
+    if (best_merit > -INFINITY)
+        cutter_try(grower->cutter, &grower->crowd, binned_column(data, column), column, best);
 }
 
 /* Draws more columns than asked for only while none of them can part the rows. */
 static bool find_split(struct grower *grower, struct rng *rng, struct split *best)
 {
-    const struct binned *data = grower->rules->data;
+    size_t width = grower->rules->data->width, step = grower->rules->columns_per_split;
     *best = (struct split){.merit = -INFINITY};
-    for (size_t tried = 0;
-         tried < data->width && (tried < grower->rules->columns_per_split || isinf(best->merit));
-         tried++) {
-        uint32_t column = draw_column(grower->columns, tried, data->width, rng);
-        splitter_try(grower->splitter, &grower->crowd, binned_column(data, column), column, best);
-    }
+    for (size_t tried = 0; tried < width && isinf(best->merit); tried += step)
+        try_columns(grower, tried, min_size(tried + step, width), rng, best);
     return isfinite(best->merit);
 }
 
@@ -127,8 +153,8 @@ struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count
             make_leaf(grower, tree, at.node);
             continue;
         }
-        gains[at.node] = (struct gain){
-            split.column, split.merit - splitter_merit(grower->splitter, &grower->crowd)};
+        gains[at.node] =
+            (struct gain){split.column, split.merit - cutter_merit(grower->cutter, &grower->crowd)};
         struct tree_node *node = cut_node(tree, at.node, rules->data, &split);
         uint32_t children = node->first;
         size_t left = partition(grower, node, sample + at.first, at.count);

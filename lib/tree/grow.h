@@ -16,7 +16,8 @@ struct grower;
 struct grower *grower_new(const struct growth_rules *rules);
 void grower_free(struct grower *grower);
 
-/* Reorders the sample. Returns a gain for each node of the tree, which the caller frees. */
+/* Reorders the sample, which must be class by class. Returns a gain for each node of the tree,
+ * which the caller frees. */
 struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count, struct rng *rng,
                        struct tree *tree);
 

@@ -106,14 +106,10 @@ static void draw_columns(struct leafwise *grower, struct rng *rng)
             grower->columns[usable++] = (uint32_t)i;
     grower->column_count = min_size(grower->rules->columns_per_tree, usable);
     grower->sheaf_count = (grower->column_count + SHEAF - 1) / SHEAF;
-    for (size_t i = 0; i < grower->sheaf_count * SHEAF; i++) {
-        uint32_t column = i < grower->column_count ? draw_column(grower->columns, i, usable, rng)
-                                                   : grower->columns[i - i % SHEAF];
-        struct sheaf *sheaf = &grower->sheaves[i / SHEAF];
-        sheaf->codes[i % SHEAF] = binned_column(data, column);
-        if (i % SHEAF == 0 || data->columns[column].edge_count >= sheaf->bin_count)
-            sheaf->bin_count = data->columns[column].edge_count + 1;
-    }
+    for (size_t i = 0; i < grower->column_count; i++)
+        draw_column(grower->columns, i, usable, rng);
+    for (size_t i = 0; i < grower->column_count; i += SHEAF)
+        grower->sheaves[i / SHEAF] = sheaf_of(data, grower->columns + i, grower->column_count - i);
 }
 
 static void quantise(struct leafwise *grower, const struct derivatives *derivatives)

@@ -1,6 +1,7 @@
 #include "tree/matrix.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -94,6 +95,13 @@ void matrix_release(const struct matrix *matrix, size_t first, size_t count)
     size_t row_bytes = matrix->width * sizeof(double),
            from = first * row_bytes / HUGE_PAGE * HUGE_PAGE;
     madvise((char *)matrix->values + from, (first + count) * row_bytes - from, MADV_DONTNEED);
+}
+
+void prefer_huge_pages(void *memory, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 void matrix_free(struct matrix *matrix)

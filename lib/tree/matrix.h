@@ -24,3 +24,6 @@ MUST_CHECK int matrix_seal(struct matrix *matrix, struct error *err);
 void matrix_release(const struct matrix *matrix, size_t first, size_t count);
 /* A zeroed matrix is safe to free. */
 void matrix_free(struct matrix *matrix);
+
+/* For a large allocation that is read all over. Only a hint. */
+void prefer_huge_pages(void *memory, size_t bytes);

@@ -7,7 +7,7 @@
 
 enum { WORDS = BIN_COUNT / 64 };
 
-struct splitter {
+struct cutter {
     enum criterion criterion;
     const double *weights;
     size_t class_count, least_leaf;
@@ -21,36 +21,36 @@ static double times_log(double x)
     return x > 0 ? x * log(x) : 0;
 }
 
-struct splitter *splitter_new(enum criterion criterion, const double *weights, size_t class_count,
-                              size_t least_leaf, size_t most_draws)
+struct cutter *cutter_new(enum criterion criterion, const double *weights, size_t class_count,
+                          size_t least_leaf, size_t most_draws)
 {
-    struct splitter *splitter = NEW(struct splitter, 1);
-    *splitter = (struct splitter){criterion,
-                                  weights,
-                                  class_count,
-                                  least_leaf,
-                                  NULL,
-                                  NEW(uint32_t, BIN_COUNT * class_count),
-                                  NEW(uint32_t, class_count)};
+    struct cutter *cutter = NEW(struct cutter, 1);
+    *cutter = (struct cutter){criterion,
+                              weights,
+                              class_count,
+                              least_leaf,
+                              NULL,
+                              NEW(uint32_t, BIN_COUNT * class_count),
+                              NEW(uint32_t, class_count)};
     bool plain = true;
     for (size_t i = 0; i < class_count; i++)
         plain = plain && weights[i] == 1;
     if (plain && criterion == CRITERION_ENTROPY) {
-        splitter->logs = NEW(double, most_draws + 1);
+        cutter->logs = NEW(double, most_draws + 1);
         for (size_t n = 0; n <= most_draws; n++)
-            splitter->logs[n] = times_log((double)n);
+            cutter->logs[n] = times_log((double)n);
     }
-    return splitter;
+    return cutter;
 }
 
-void splitter_free(struct splitter *splitter)
+void cutter_free(struct cutter *cutter)
 {
-    if (!splitter)
+    if (!cutter)
         return;
-    free(splitter->logs);
-    free(splitter->histogram);
-    free(splitter->left);
-    free(splitter);
+    free(cutter->logs);
+    free(cutter->histogram);
+    free(cutter->left);
+    free(cutter);
 }
 
 /* One side of a split. */
@@ -59,46 +59,46 @@ struct side {
     double weight, terms;
 };
 
-static inline void add_class(const struct splitter *splitter, struct side *side, size_t class_id,
+static inline void add_class(const struct cutter *cutter, struct side *side, size_t class_id,
                              uint32_t draws)
 {
-    double weight = splitter->weights[class_id] * draws;
+    double weight = cutter->weights[class_id] * draws;
     side->draws += draws;
     side->weight += weight;
-    side->terms += splitter->criterion == CRITERION_GINI ? weight * weight
-                   : splitter->logs                      ? splitter->logs[draws]
-                                                         : times_log(weight);
+    side->terms += cutter->criterion == CRITERION_GINI ? weight * weight
+                   : cutter->logs                      ? cutter->logs[draws]
+                                                       : times_log(weight);
 }
 
-static inline double merit_of(const struct splitter *splitter, struct side side)
+static inline double merit_of(const struct cutter *cutter, struct side side)
 {
-    if (splitter->criterion == CRITERION_GINI)
+    if (cutter->criterion == CRITERION_GINI)
         return side.terms / side.weight - side.weight;
-    return side.terms - (splitter->logs ? splitter->logs[side.draws] : times_log(side.weight));
+    return side.terms - (cutter->logs ? cutter->logs[side.draws] : times_log(side.weight));
 }
 
-double splitter_merit(const struct splitter *splitter, const struct crowd *crowd)
+double cutter_merit(const struct cutter *cutter, const struct crowd *crowd)
 {
     struct side all = {0};
     for (size_t i = 0; i < crowd->present_count; i++)
-        add_class(splitter, &all, crowd->present[i], crowd->totals[crowd->present[i]]);
-    return merit_of(splitter, all);
+        add_class(cutter, &all, crowd->present[i], crowd->totals[crowd->present[i]]);
+    return merit_of(cutter, all);
 }
 
 /* `extra` is what goes left besides the bins passed, or NULL. */
-static inline double split_merit(const struct splitter *splitter, const struct crowd *crowd,
+static inline double split_merit(const struct cutter *cutter, const struct crowd *crowd,
                                  const uint32_t *extra)
 {
     struct side left = {0}, right = {0};
     for (size_t i = 0; i < crowd->present_count; i++) {
         size_t class_id = crowd->present[i];
-        uint32_t draws = splitter->left[class_id] + (extra ? extra[class_id] : 0);
-        add_class(splitter, &left, class_id, draws);
-        add_class(splitter, &right, class_id, crowd->totals[class_id] - draws);
+        uint32_t draws = cutter->left[class_id] + (extra ? extra[class_id] : 0);
+        add_class(cutter, &left, class_id, draws);
+        add_class(cutter, &right, class_id, crowd->totals[class_id] - draws);
     }
-    if (left.draws < splitter->least_leaf || right.draws < splitter->least_leaf)
+    if (left.draws < cutter->least_leaf || right.draws < cutter->least_leaf)
         return -INFINITY;
-    return merit_of(splitter, left) + merit_of(splitter, right);
+    return merit_of(cutter, left) + merit_of(cutter, right);
 }
 
 /* The one class that a bin holds, or -1 if it holds several. */
@@ -112,11 +112,11 @@ static inline int sole_class(const struct crowd *crowd, const uint32_t *draws)
     return held == 1 ? class_id : -1;
 }
 
-void splitter_try(struct splitter *splitter, const struct crowd *crowd, const uint8_t *codes,
-                  uint32_t column, struct split *best)
+void cutter_try(struct cutter *cutter, const struct crowd *crowd, const uint8_t *codes,
+                uint32_t column, struct split *best)
 {
-    size_t class_count = splitter->class_count;
-    uint32_t *histogram = splitter->histogram;
+    size_t class_count = cutter->class_count;
+    uint32_t *histogram = cutter->histogram;
     uint64_t used[WORDS] = {0};
     for (const struct drawn *row = crowd->rows; row < crowd->rows + crowd->count; row++) {
         unsigned bin = codes[row->row];
@@ -125,7 +125,7 @@ void splitter_try(struct splitter *splitter, const struct crowd *crowd, const ui
     }
     bool has_missing = used[WORDS - 1] >> 63;
     /* Within a run of one class the best cut is at an end, unless a rule forbids that end. */
-    bool may_skip = !has_missing && splitter->least_leaf == 1;
+    bool may_skip = !has_missing && cutter->least_leaf == 1;
     unsigned previous = BIN_COUNT;
     int previous_class = -1;
     for (unsigned word = 0; word < WORDS; word++) {
@@ -138,12 +138,12 @@ void splitter_try(struct splitter *splitter, const struct crowd *crowd, const ui
                            : 1 + (has_missing && bin != MISSING_BIN);
             for (int missing_left = 0; missing_left < ways; missing_left++) {
                 double merit = split_merit(
-                    splitter, crowd, missing_left ? histogram + MISSING_BIN * class_count : NULL);
+                    cutter, crowd, missing_left ? histogram + MISSING_BIN * class_count : NULL);
                 if (merit > best->merit)
                     *best = (struct split){merit, column, previous, bin, has_missing, missing_left};
             }
             for (size_t i = 0; i < crowd->present_count; i++) {
-                splitter->left[crowd->present[i]] += draws[crowd->present[i]];
+                cutter->left[crowd->present[i]] += draws[crowd->present[i]];
                 draws[crowd->present[i]] = 0;
             }
             previous = bin;
@@ -151,5 +151,5 @@ void splitter_try(struct splitter *splitter, const struct crowd *crowd, const ui
         }
     }
     for (size_t i = 0; i < crowd->present_count; i++)
-        splitter->left[crowd->present[i]] = 0;
+        cutter->left[crowd->present[i]] = 0;
 }

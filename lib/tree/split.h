@@ -13,24 +13,25 @@ struct drawn {
     uint16_t class_id, times;
 };
 
-/* The rows at a node. */
+/* The rows at a node, class by class. */
 struct crowd {
     const struct drawn *rows;
     size_t count;
     uint32_t *totals;  /* draws of each class */
     uint16_t *present; /* the classes that have any */
     size_t present_count;
+    uint32_t *ends; /* of each present class's rows */
 };
 
-struct splitter;
+struct cutter;
 
 /* `weights` has one for each class. `most_draws` is the size of a tree's sample. */
-struct splitter *splitter_new(enum criterion criterion, const double *weights, size_t class_count,
-                              size_t least_leaf, size_t most_draws);
-void splitter_free(struct splitter *splitter);
+struct cutter *cutter_new(enum criterion criterion, const double *weights, size_t class_count,
+                          size_t least_leaf, size_t most_draws);
+void cutter_free(struct cutter *cutter);
 
 /* The merit of leaving the crowd whole. A merit is the negated impurity, weighted. */
-double splitter_merit(const struct splitter *splitter, const struct crowd *crowd);
+double cutter_merit(const struct cutter *cutter, const struct crowd *crowd);
 /* Replaces `best` if the column offers better. */
-void splitter_try(struct splitter *splitter, const struct crowd *crowd, const uint8_t *codes,
-                  uint32_t column, struct split *best);
+void cutter_try(struct cutter *cutter, const struct crowd *crowd, const uint8_t *codes,
+                uint32_t column, struct split *best);

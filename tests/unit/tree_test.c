@@ -1,6 +1,10 @@
 #include "support.h"
 
+#include "base/sort.h"
+#include "tree/grove.h"
 #include "tree/grow.h"
+#include "tree/kernel/kernels.h"
+#include "tree/screen.h"
 
 enum { ROWS = 700, CLASSES = 3 };
 
@@ -37,8 +41,9 @@ TEST(the_split_found_is_the_best_of_all)
         uint8_t codes[ROWS];
         struct drawn rows[ROWS];
         uint32_t totals[CLASSES] = {0};
-        struct crowd crowd = {rows, 3 + rng_below(&rng, trial % 7 ? 40 : ROWS - 3), totals,
-                              (uint16_t[]){0, 1, 2}, CLASSES};
+        struct crowd crowd = {rows,    3 + rng_below(&rng, trial % 7 ? 40 : ROWS - 3),
+                              totals,  (uint16_t[]){0, 1, 2},
+                              CLASSES, NULL};
         for (uint32_t i = 0; i < crowd.count; i++) {
             rows[i] =
                 (struct drawn){i, (uint16_t)(i % CLASSES), (uint16_t)(1 + rng_below(&rng, 3))};
@@ -47,15 +52,182 @@ TEST(the_split_found_is_the_best_of_all)
                                      ? MISSING_BIN
                                      : 30 * (i % CLASSES) + rng_below(&rng, 1 + trial % 190));
         }
-        struct splitter *splitter = splitter_new(criterion, weights, CLASSES, 1, 3 * ROWS);
+        struct cutter *cutter = cutter_new(criterion, weights, CLASSES, 1, 3 * ROWS);
         for (int reuse = 0; reuse < 2; reuse++) {
             struct split best = {.merit = -INFINITY};
-            splitter_try(splitter, &crowd, codes, 0, &best);
+            cutter_try(cutter, &crowd, codes, 0, &best);
             assert_true(fabs(best.merit - plain_best_merit(&crowd, codes, weights, criterion)) <
                         1e-9);
         }
-        splitter_free(splitter);
+        cutter_free(cutter);
     }
+}
+
+enum { MOST_CLASSES = 6 };
+
+static void check_screen(const struct crowd *crowd, const struct sheaf *sheaf,
+                         const double *weights, enum criterion criterion, size_t least_leaf)
+{
+    struct cutter *cutter = cutter_new(criterion, weights, MOST_CLASSES, least_leaf, 3 * ROWS);
+    struct screen screen = screen_new(criterion, weights, MOST_CLASSES, least_leaf);
+    float merits[SHEAF], plain_build[SHEAF];
+    BEST_BUILD(screen_sheaf)(&screen, crowd, sheaf, merits);
+    screen_sheaf_scalar(&screen, crowd, sheaf, plain_build);
+    double weight = 0;
+    for (size_t i = 0; i < MOST_CLASSES; i++)
+        weight += crowd->totals[i] * weights[i];
+    for (size_t lane = 0; lane < SHEAF; lane++) {
+        struct split best = {.merit = -INFINITY};
+        cutter_try(cutter, crowd, sheaf->codes[lane], 0, &best);
+        double exact = best.merit + (criterion == CRITERION_GINI ? weight : 0);
+        assert_true(merits[lane] == plain_build[lane]);
+        assert_true(merits[lane] == exact || fabs(merits[lane] - exact) < 1e-5 * weight);
+    }
+    screen_free(&screen);
+    cutter_free(cutter);
+}
+
+TEST(the_screen_agrees_with_the_cutter)
+{
+    struct rng rng = {3};
+    for (unsigned trial = 0; trial < 420; trial++) {
+        uint8_t codes[SHEAF][ROWS];
+        struct drawn rows[ROWS];
+        uint32_t totals[MOST_CLASSES] = {0}, ends[MOST_CLASSES];
+        uint16_t present[MOST_CLASSES];
+        size_t classes = 2 + trial % 5;
+        struct crowd crowd = {rows,    classes + rng_below(&rng, trial % 7 ? 60 : ROWS - 6),
+                              totals,  present,
+                              classes, ends};
+        struct sheaf sheaf = {.bin_count = MISSING_BIN, .has_missing = trial % 4 == 0};
+        for (uint32_t i = 0; i < crowd.count; i++) {
+            size_t k = i * classes / crowd.count;
+            present[k] = (uint16_t)(MOST_CLASSES - classes + k);
+            ends[k] = i + 1;
+            rows[i] = (struct drawn){i, present[k], (uint16_t)(1 + rng_below(&rng, 3))};
+            totals[present[k]] += rows[i].times;
+            for (uint32_t lane = 0; lane < SHEAF; lane++) {
+                bool missing = sheaf.has_missing && lane % 2 && rng_below(&rng, 6) <= k;
+                codes[lane][i] =
+                    (uint8_t)(missing ? MISSING_BIN : lane * k + rng_below(&rng, 1 + 31 * lane));
+                sheaf.codes[lane] = codes[lane];
+            }
+        }
+        check_screen(&crowd, &sheaf, (double[]){1, 1, 1, 1, 1, trial % 3 ? 1 : 0.3},
+                     rng_below(&rng, 2) ? CRITERION_GINI : CRITERION_ENTROPY,
+                     rng_below(&rng, 2) ? 1 : 9);
+    }
+}
+
+static double awkward_value(struct rng *rng)
+{
+    double kinds[] = {rng_below(rng, 9), random_unit(rng) - 0.5, NAN, INFINITY, -INFINITY};
+    return kinds[rng_below(rng, 3) ? rng_below(rng, 2) : rng_below(rng, COUNT_OF(kinds))];
+}
+
+TEST(columns_sort_as_qsort_sorts_them)
+{
+    struct rng rng = {4};
+    double values[ROWS * SORT_LANES], sorted[ROWS * SORT_LANES], plain[ROWS];
+    double *spare = mem_aligned(sorted_length(ROWS) * SORT_LANES, sizeof *spare);
+    uint32_t rows[ROWS];
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        values[i] = awkward_value(&rng);
+        rows[i % ROWS] = rng_below(&rng, ROWS);
+    }
+    for (size_t count = 1; count <= ROWS; count += 1 + count / 8) {
+        size_t columns = 1 + count % SORT_LANES, present[SORT_LANES];
+        BEST_BUILD(sort_columns)(values, rows, count, SORT_LANES, columns, spare, sorted, present);
+        for (size_t column = 0; column < columns; column++) {
+            size_t kept = 0;
+            for (size_t i = 0; i < count; i++)
+                kept += !isnan(plain[kept] = values[rows[i] * SORT_LANES + column]);
+            qsort(plain, kept, sizeof *plain, compare_doubles);
+            assert_int_equal(present[column], kept);
+            assert_memory_equal(sorted + column * count, plain, kept * sizeof *plain);
+        }
+    }
+    free(spare);
+}
+
+static struct tree random_tree(struct rng *rng, uint32_t width)
+{
+    struct tree tree = {0};
+    tree_add_nodes(&tree, 1);
+    for (uint32_t i = 0; i < tree.node_count; i++) {
+        if (tree.node_count < 60 && rng_below(rng, 4)) {
+            uint32_t children = tree_add_nodes(&tree, 2);
+            tree.nodes[i] = (struct tree_node){rng_below(rng, 5), rng_below(rng, width), children,
+                                               .missing_left = rng_below(rng, 2)};
+        }
+        for (uint32_t k = rng_below(rng, CLASSES); k < CLASSES && tree.nodes[i].column == LEAF; k++)
+            tree_add_share(&tree, i, k, random_unit(rng));
+    }
+    return tree;
+}
+
+TEST(a_grove_votes_as_its_trees_do)
+{
+    enum { TREES = 30, WIDTH = 5, COUNT = 45 };
+    struct rng rng = {5};
+    struct tree trees[TREES];
+    double values[COUNT][WIDTH], sums[COUNT][CLASSES] = {0}, plain[COUNT][CLASSES] = {0};
+    const union cell *rows[COUNT];
+    for (size_t i = 0; i < COUNT * WIDTH; i++) {
+        values[i / WIDTH][i % WIDTH] = awkward_value(&rng);
+        rows[i / WIDTH] = as_cells(values[i / WIDTH]);
+    }
+    for (struct tree *tree = trees; tree < trees + TREES; tree++) {
+        *tree = random_tree(&rng, WIDTH);
+        for (size_t row = 0; row < COUNT; row++) {
+            const struct tree_node *node = tree->nodes;
+            while (node->column != LEAF) {
+                double value = values[row][node->column];
+                node = &tree->nodes[node->first + !(isnan(value) ? node->missing_left
+                                                                 : value <= node->threshold)];
+            }
+            for (size_t k = node->first; k < node->first + node->share_count; k++)
+                plain[row][tree->shares[k].class_id] += tree->shares[k].amount;
+        }
+    }
+    struct grove *grove = grove_new(trees, TREES);
+    grove_add_votes(grove, rows, COUNT, sums[0], CLASSES);
+    assert_memory_equal(sums, plain, sizeof sums);
+    grove_free(grove);
+    for (size_t i = 0; i < TREES; i++)
+        tree_free(&trees[i]);
+}
+
+/* Class 1 is five rows in thousands, and only they have the values 1 to 5 in the first column. */
+static struct binned bin_many_rows(size_t most_bytes)
+{
+    enum { MANY = 9000, WIDTH = 19 };
+    struct rng rng = {6};
+    struct error err;
+    struct matrix matrix = matrix_new(WIDTH, most_bytes);
+    uint16_t classes[MANY];
+    for (size_t row = 0, rare = 0; row < MANY; row++) {
+        double *values = matrix_add_row(&matrix, &err);
+        assert_non_null(values);
+        classes[row] = row % 2000 == 7;
+        for (size_t i = 0; i < WIDTH; i++)
+            values[i] = i ? awkward_value(&rng) : classes[row] ? (double)++rare : 0;
+    }
+    assert_int_equal(matrix_seal(&matrix, &err), 0);
+    assert_int_equal(matrix.fd >= 0, most_bytes < MANY * WIDTH * sizeof(double));
+    struct binned binned;
+    binned_make(&binned, &matrix, classes, 2, 2);
+    matrix_free(&matrix);
+    return binned;
+}
+
+TEST(rows_in_a_file_are_binned_as_in_memory_and_a_rare_class_is_seen)
+{
+    struct binned held = bin_many_rows(MATRIX_MEMORY_BYTES), spilled = bin_many_rows(10000);
+    assert_memory_equal(held.codes, spilled.codes, held.rows * held.width);
+    assert_int_equal(held.columns[0].edge_count, 5);
+    binned_free(&held);
+    binned_free(&spilled);
 }
 
 TEST(bins_agree_with_their_edges)
@@ -73,7 +245,8 @@ TEST(bins_agree_with_their_edges)
         values[i] = kinds[i % WIDTH < 4 ? i % WIDTH : rng_below(&rng, COUNT_OF(kinds))];
     }
     struct binned binned;
-    binned_make(&binned, &(struct matrix){values, ROWS, WIDTH, .fd = -1}, 2);
+    binned_make(&binned, &(struct matrix){values, ROWS, WIDTH, .fd = -1}, (uint16_t[ROWS]){0}, 1,
+                2);
     for (size_t i = 0; i < ROWS * WIDTH; i++) {
         const struct column_bins *bins = &binned.columns[i % WIDTH];
         unsigned code = binned_column(&binned, i % WIDTH)[i / WIDTH];
@@ -93,6 +266,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_split_found_is_the_best_of_all),
+        cmocka_unit_test(the_screen_agrees_with_the_cutter),
+        cmocka_unit_test(columns_sort_as_qsort_sorts_them),
+        cmocka_unit_test(a_grove_votes_as_its_trees_do),
+        cmocka_unit_test(rows_in_a_file_are_binned_as_in_memory_and_a_rare_class_is_seen),
         cmocka_unit_test(bins_agree_with_their_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

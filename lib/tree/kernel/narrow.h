@@ -21,6 +21,11 @@ INLINE floats to_floats(ints values) { return __builtin_convertvector(values, fl
 /* 0 in the other lanes. */
 INLINE floats only_where(ints mask, floats values) { return (floats)(mask & (ints)values); }
 
+INLINE floats either(ints mask, floats yes, floats no)
+{
+    return (floats)((mask & (ints)yes) | (~mask & (ints)no));
+}
+
 #if NARROW_LANES == 8
 INLINE floats larger(floats a, floats b) { return _mm256_max_ps(a, b); }
 INLINE ints even_lanes(ints a, ints b)
@@ -32,10 +37,7 @@ INLINE ints odd_lanes(ints a, ints b)
     return (ints){a[1], a[3], a[5], a[7], b[1], b[3], b[5], b[7]};
 }
 #else
-INLINE floats larger(floats a, floats b)
-{
-    return (floats)(((a > b) & (ints)a) | (~(a > b) & (ints)b));
-}
+INLINE floats larger(floats a, floats b) { return either(a > b, a, b); }
 INLINE ints even_lanes(ints a, ints b) { return (ints){a[0], a[2], b[0], b[2]}; }
 INLINE ints odd_lanes(ints a, ints b) { return (ints){a[1], a[3], b[1], b[3]}; }
 #endif

@@ -1,0 +1,87 @@
+/* A bitonic sort, which has no branch and so sorts a column in each lane at once. */
+#include "feature/kernel/vec.h"
+#include "tree/kernel/kernels.h"
+
+enum { MOST_STAGES = 3 }; /* that are done in registers, between a load and a store */
+
+/* Does `stages` stages of a merge on the values that lie `stride` apart. */
+INLINE void exchange(vec *values, ptrdiff_t stride, int stages)
+{
+    vec held[1 << MOST_STAGES];
+#pragma GCC unroll 8
+    for (int i = 0; i < 1 << stages; i++)
+        held[i] = values[i * stride];
+#pragma GCC unroll 3
+    for (int stage = stages - 1; stage >= 0; stage--) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 1 << stages; i++) {
+            if (i >> stage & 1)
+                continue;
+            vec low = held[i], high = held[i + (1 << stage)];
+            held[i] = least(low, high);
+            held[i + (1 << stage)] = greatest(low, high);
+        }
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < 1 << stages; i++)
+        values[i * stride] = held[i];
+}
+
+/* Works on each group of `span` values. Every second run of `run` values is to fall. */
+INLINE void pass(vec *values, size_t count, size_t run, size_t span, int stages)
+{
+    size_t stride = span >> stages;
+    for (size_t start = 0; start < count; start += span) {
+        vec *first = values + start + (start & run ? span - stride : 0);
+        for (size_t i = 0; i < stride; i++)
+            exchange(first + i, start & run ? -(ptrdiff_t)stride : (ptrdiff_t)stride, stages);
+    }
+}
+
+static void sort_lanes(vec *values, size_t count)
+{
+    for (size_t run = 2; run <= count; run *= 2) {
+        size_t span = run;
+        for (; span >= 1 << MOST_STAGES; span >>= MOST_STAGES)
+            pass(values, count, run, span, MOST_STAGES);
+        if (span == 4)
+            pass(values, count, run, span, 2);
+        if (span == 2)
+            pass(values, count, run, span, 1);
+    }
+}
+
+void THIS_BUILD(sort_columns)(const double *values, const uint32_t *rows, size_t count,
+                              size_t width, size_t columns, double *spare, double *sorted,
+                              size_t *present)
+{
+    size_t padded = sorted_length(count);
+    vec *lanes = (vec *)spare;
+    for (size_t i = 0; i < count; i++) {
+        const double *row = values + rows[i] * width;
+        double own[SORT_LANES] = {0};
+        __builtin_prefetch(values + rows[i + 16 < count ? i + 16 : i] * width + columns - 1);
+        if (columns == SORT_LANES)
+            memcpy(own, row, sizeof own);
+        else
+            memcpy(own, row, columns * sizeof *own);
+#pragma GCC unroll 8
+        for (size_t first = 0; first < SORT_LANES; first += LANES)
+            memcpy(&lanes[first / LANES * padded + i], own + first, sizeof(vec));
+    }
+    for (size_t first = 0; first < columns; first += LANES, lanes += padded) {
+        vec missing = splat(0);
+        for (size_t i = 0; i < count; i++) {
+            missing += pick(is_nan(lanes[i]), splat(1), splat(0));
+            lanes[i] = pick(is_nan(lanes[i]), splat(INFINITY), lanes[i] + 0.0); /* never -0 */
+        }
+        for (size_t i = count; i < padded; i++)
+            lanes[i] = splat(INFINITY);
+        sort_lanes(lanes, padded);
+        for (size_t lane = 0; lane < LANES; lane++) {
+            present[first + lane] = count - (size_t)LANE(missing, lane);
+            for (size_t i = 0; i < count; i++)
+                sorted[(first + lane) * count + i] = LANE(lanes[i], lane);
+        }
+    }
+}

@@ -6,15 +6,15 @@
 enum { MAX_UNITS = 100000 };
 
 static struct perceptron_options perceptron = {
-    .most_epochs = 200, .batch_rows = 200, .rate = 0.001, .l2 = 0.0001};
+    .most_epochs = 200, .batch_rows = 32, .rate = 0.001, .l2 = 0.1};
 static const char *hidden = "100";
 
 static const struct cli_option options[] = {
     TEXT(0, "hidden", "N,...", &hidden, "units in each hidden layer (default 100)"),
     COUNT(0, "epochs", &perceptron.most_epochs, 1, 1e6, "most passes over the rows (default 200)"),
-    COUNT(0, "batch", &perceptron.batch_rows, 1, 1e6, "most rows in a step (default 200)"),
+    COUNT(0, "batch", &perceptron.batch_rows, 1, 1e6, "most rows in a step (default 32)"),
     REAL(0, "rate", "R", &perceptron.rate, 1e-9, 1, "the learning rate (default 0.001)"),
-    REAL(0, "l2", "X", &perceptron.l2, 0, 1e6, "penalty on the weights (default 0.0001)"),
+    REAL(0, "l2", "X", &perceptron.l2, 0, 1e6, "penalty on the weights (default 0.1)"),
     FLAG(0, "balanced", &perceptron.balanced, "weigh the classes equally, whatever their sizes"),
     COUNT(0, "seed", &perceptron.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
     {0},

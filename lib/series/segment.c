@@ -132,8 +132,9 @@ void segment_add(struct segment *segment, const struct window_shape *shape,
     double *row = row_at(segment, segment->length);
     size_t given = sample ? sample->width : 0, longest_open = 0;
     bool in_lead = segment->length < shape->lead;
-    size_t first =
-        segment->whole && given == shape->width ? add_while_whole(segment, shape, sample, row) : 0;
+    size_t first = segment->whole && sample && given == shape->width
+                       ? add_while_whole(segment, shape, sample, row)
+                       : 0;
     segment->whole = true;
     for (size_t i = first; i < shape->width; i++) {
         struct column_state *state = &segment->columns[i];

@@ -1,6 +1,6 @@
 #include "text/csv_layout.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 #include "base/bounds.h"
 #include "text/escape.h"
@@ -8,19 +8,31 @@
 #include "text/timestamp.h"
 
 /* In each list the key's own name is first, and an earlier name wins over a later one. */
-static const char *const time_names[] = {"time",      "timestamp", "time stamp",
-                                         "time_msec", "datetime",  NULL};
-static const char *const node_names[] = {"node",     "producername", "producer",
-                                         "hostname", "host",         "node_name",
-                                         "nodename", "node_id",      NULL};
-static const char *const job_names[] = {"job", "job_id", "jobid", NULL};
+static const char *const time_names[] = {"time", "timestamp", "time_msec", "datetime", NULL};
+static const char *const node_names[] = {"node", "producername", "producer", "hostname",
+                                         "host", "node_name",    "node_id",  NULL};
+static const char *const job_names[] = {"job", "job_id", NULL};
+static const char *const bookkeeping[] = {"Time_usec", "component_id", "app_id", NULL};
 static const char *const other_keys[] = {"start", "end",   "segment",   "label", "run",
                                          "app",   "input", "intensity", NULL};
+
+/* Letter case, spaces and underscores aside, as people and spreadsheets restyle headings. */
+static bool same_heading(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (a[0] && a[1] && (*a == ' ' || *a == '_'))
+            a++;
+        while (b[0] && b[1] && (*b == ' ' || *b == '_'))
+            b++;
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
 
 static size_t caseless_index(const char *const *list, const char *name)
 {
     for (size_t i = 0; list[i]; i++)
-        if (strcasecmp(list[i], name) == 0)
+        if (same_heading(list[i], name))
             return i;
     return NOT_FOUND;
 }
@@ -65,7 +77,8 @@ bool csv_is_header(const struct csv_layout *layout, const struct csv_record *rec
 static void make_key(struct csv_column *column, const char *name)
 {
     char *copy = mem_strdup(name);
-    column->in_milliseconds = strcasecmp(column->name, "Time_msec") == 0;
+    column->in_milliseconds = same_heading(column->name, "Time_msec");
+    column->is_job = strcmp(name, "job") == 0;
     column->use = is_time_key(name) ? USE_TIME : USE_KEY;
     free(column->name);
     column->name = copy;
@@ -74,7 +87,8 @@ static void make_key(struct csv_column *column, const char *name)
 static struct csv_column *find_column(struct csv_layout *layout, const char *name, bool any_case)
 {
     for (size_t i = 0; i < layout->count; i++)
-        if ((any_case ? strcasecmp : strcmp)(layout->columns[i].name, name) == 0)
+        if (any_case ? same_heading(layout->columns[i].name, name)
+                     : strcmp(layout->columns[i].name, name) == 0)
             return &layout->columns[i];
     return NULL;
 }
@@ -118,6 +132,10 @@ static bool strip_suffix(char *name, const char *suffix)
 static struct csv_column column_headed(const char *heading, bool ldms)
 {
     heading = without_formula_guard(heading);
+    heading +=
+        heading[0] == '#' && csv_names_key(heading + 1); /* a spreadsheet quotes the hash too */
+    for (const char *const *name = bookkeeping; *name; name++)
+        heading = same_heading(*name, heading) ? *name : heading;
     bool marked = strncmp(heading, "key:", 4) == 0;
     struct csv_column column = {.name = mem_strdup(heading + (marked ? 4 : 0)),
                                 .use = USE_UNDECIDED};
@@ -139,9 +157,10 @@ int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
                     const struct csv_options *options, struct error *err)
 {
     csv_layout_free(layout);
-    for (size_t i = 0; i < header->count; i++)
+    for (size_t i = 0; i < header->count; i++) {
         names_add(&layout->headings, csv_field(header, i));
-    layout->ldms = names_find(&layout->headings, "Time_usec") != NOT_FOUND;
+        layout->ldms |= same_heading(csv_field(header, i), "Time_usec");
+    }
     layout->words_may_follow = options->words_may_follow;
     layout->columns = NEW(struct csv_column, header->count);
     for (; layout->count < header->count; layout->count++)

@@ -26,7 +26,8 @@ enum csv_use {
 struct csv_column {
     char *name;
     enum csv_use use;
-    bool inexact;          /* was a counter, until it met a fraction */
+    bool inexact; /* was a counter, until it met a fraction */
+    bool is_job;
     bool in_milliseconds;  /* of a time */
     uint32_t run;          /* doubles in a row from here, in this line and in the cells */
     uint32_t slot, length; /* length is an array's */

@@ -111,6 +111,14 @@ static void read_cells(const struct csv_column *column, char *text, char separat
     }
 }
 
+/* pandas writes 4412.0 in a column that has an empty cell. */
+static void drop_zero_fraction(char *text)
+{
+    char *end = text + strspn(text, "0123456789");
+    if (end > text && strcmp(end, ".0") == 0)
+        *end = '\0';
+}
+
 /* The last column has no separator after it, and so is in no run. */
 static void find_runs(struct csv_layout *layout)
 {
@@ -141,6 +149,8 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
         } else if (column->use != USE_IGNORED) {
             struct field *field = &row->fields[column->slot];
             *field = MISSING_FIELD;
+            if (column->is_job)
+                drop_zero_fraction(text);
             if (column->use != USE_TIME)
                 field->text = *text ? without_formula_guard(text) : NULL;
             else if (read_time(column, text, separator, &field->number, err) < 0)
@@ -208,7 +218,10 @@ bool csv_row_from_plain_line(struct csv_row *row, const struct csv_layout *layou
                 (struct field){NULL, column->in_milliseconds ? value / 1000 : epoch_seconds(value)};
         } else if (column->use == USE_KEY || column->use == USE_TEXT) {
             row->fields[column->slot].number = NAN;
+            char *word = texts;
             at = scan_word(at, separator, &texts, &row->fields[column->slot].text);
+            if (column->is_job)
+                drop_zero_fraction(word);
         } else if (column->use == USE_UNDECIDED) {
             row->cells[column->slot].real = NAN;
         } else if (column->use == USE_IGNORED) {

@@ -59,6 +59,11 @@ ldms() {
     done
 }
 
+@test "restyled headings, and jobs as pandas writes them" {
+    is "$(lines '"#Time",TIME USEC,Producer Name,Job ID,a' 1,0,n1,4412.0,5 2,0,n1,4412.0,6 | tscat --to csv)" \
+        time,Time_usec,node,job,a 1,0,n1,4412,5 2,0,n1,4412,6
+}
+
 @test "times may be dates, with or without a zone" {
     is "$(lines timestamp,a '2026-03-01 22:00:01.5,1' 2026-03-01T23:00:00+01:00,2 1772402400000,3 | columns time)" \
         1772402401.5 1772402400 1772402400

@@ -8,12 +8,15 @@ import sys
 from itertools import groupby
 
 
-def compute(cases, sets):
+def compute(cases, features, sets):
     length = len(cases[0]["samples"])
     text = ",".join(f"s{i}" for i in range(len(cases))) + "\n"
     for row in zip(*(case["samples"] for case in cases), strict=True):
         text += ",".join(f"{value:.17e}" for value in row) + "\n"
-    line = f"tswin -w {length} --max-gap 0 | tsfeat -f {sets} --to jsonl"
+    with open("wanted", "w") as file:
+        file.writelines(f"s{i}__{name}\n" for i in range(len(cases)) for name in features)
+    choice = "--select wanted" if sets == "selected" else f"-f {sets}"
+    line = f"tswin -w {length} --max-gap 0 | tsfeat {choice} --to jsonl"
     return json.loads(subprocess.check_output(line, shell=True, input=text.encode()))
 
 
@@ -29,7 +32,7 @@ def main():
     wrong = checked = 0
     for _, group in groupby(expected["cases"], lambda case: len(case["samples"])):
         cases = list(group)
-        row = compute(cases, sys.argv[2])
+        row = compute(cases, expected["features"], sys.argv[2])
         for i, case in enumerate(cases):
             for feature, theirs in zip(expected["features"], case["values"], strict=True):
                 ours = row[f"s{i}__{feature}"]

@@ -7,6 +7,39 @@ load helpers
     done
 }
 
+@test "tsfresh's values, wherever they are not rounding noise, on every instruction set" {
+    for level in $(instruction_sets); do
+        VITALS_CPU=$level python "$BATS_TEST_DIRNAME/compare_features.py" "$DATA/expected/tsfresh.json.gz" comprehensive 1e-6
+    done
+    python "$BATS_TEST_DIRNAME/compare_features.py" "$DATA/expected/tsfresh_long.json.gz" efficient 1e-6
+}
+
+@test "--select takes tsfresh's names with other parameters" {
+    python "$BATS_TEST_DIRNAME/compare_features.py" "$DATA/expected/tsfresh_parameters.json.gz" selected 1e-6
+    lines x__quantile__q_1.5 >list
+    refuses 1 'q of quantile cannot be 1.5' tsfeat --select list </dev/null
+    lines x__c3 >list
+    refuses 1 'c3 needs its parameter lag' tsfeat --select list </dev/null
+}
+
+@test "tsfresh's names survive CSV, a ranking and a model" {
+    tscat --keep MemFree --keep pgfault "$FIXTURES/windows.zst" | tsfeat -f efficient --to csv >features.csv
+    chisel --rank --to csv features.csv >ranking.csv
+    tsfeat --select ranking.csv "$FIXTURES/windows.zst" | rftrain --trees 5 -o model
+    tsfeat -m model "$FIXTURES/windows.zst" | rfpredict -m model --to csv | cmp - <(rfpredict -m model --to csv features.csv)
+}
+
+@test "where tsfresh has rounding noise, the documented values" {
+    yes 0.1 | sed '1i x' | head -n 62 >x.csv || true
+    lines 'x__fft_coefficient__attr_"angle"__coeff_3' x__fourier_entropy__bins_2 x__skewness >list
+    is "$(tswin -w 61 x.csv | tsfeat --select list --to csv | sed 1d | cut -d, -f6-)" 0,NaN,0
+}
+
+@test "with a sample missing, tsfresh's features are NaN, all but the length" {
+    is "$(lines t,x 0,1 0, 0,3 0,4 | tswin -w 4 --max-gap 0 --drop t | tsfeat -f comprehensive --to csv |
+        sed 1d | cut -d, -f6- | tr , '\n' | sort | uniq -c | xargs)" '1 4 782 NaN'
+}
+
 @test "the worked example" {
     lines x 1 4 2 8 7 3 5 6 | tswin -w 8 | tsfeat -o features
     value() { columns "x__mvts_$1" <features; }
@@ -54,7 +87,21 @@ load helpers
     tscat --to csv windows | tsfeat --to csv | cmp - <(tsfeat --to csv windows)
 }
 
+@test "the manual defines each of tsfresh's calculators" {
+    tsfeat --list -f comprehensive | awk 'NR > 1 { sub(/__.*/, "", $1); print $1 }' | uniq >calculators
+    is "$(wc -l <calculators)" 74
+    while read -r name; do grep -qw "Cm $name" "$ROOT/man/vitals-features.7"; done <calculators
+}
+
+@test "a window of a million samples has its features" {
+    awk 'BEGIN { print "x"; for (i = 0; i < 1000000; i++) print (i % 4 == 0) * 8 }' | tswin -w 1000000 -o window
+    lines x__quantile__q_0.9 'x__fft_coefficient__attr_"abs"__coeff_250000' >list
+    is "$(tsfeat --select list --to table window | awk 'NR > 1 { printf "%g %g", $6, $7 }')" '8 2e+06'
+}
+
 @test "--list describes each feature" {
     is "$(tsfeat --list -f mvts --to csv | grep -c '^mvts_.*,mvts,.')" 47
     is "$(tsfeat --list -f minimal --to csv | sed 1d | wc -l)" 10
+    is "$(tsfeat --list -f efficient --to csv | sed 1d | wc -l)" 777
+    is "$(tsfeat --list -f comprehensive,minimal --to csv | sed 1d | wc -l)" 783
 }

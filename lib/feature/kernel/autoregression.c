@@ -1,4 +1,6 @@
 /* tsfresh's regressions of a series on its own past, as statsmodels runs them. */
+#include <float.h>
+
 #include "base/mem.h"
 #include "feature/kernel/elementary.h"
 #include "feature/kernel/families.h"
@@ -79,41 +81,61 @@ static vec wanted_constant(const vec *const *columns, size_t count, size_t rows)
     return one_if(unless(has_one));
 }
 
-/* Regresses each step on a constant, the level before it, and the `lags` steps before it. */
-static struct fit fit_steps(struct lanes *s, size_t lags)
+/* Regresses each step on a constant where allowed, the level before it, and the `lags` steps
+ * before. */
+static struct fit fit_steps(struct lanes *s, size_t lags, mask without_constant)
 {
     size_t rows = s->n - 1 - lags, count = lags + 2;
     const vec **columns = arena_take(&s->scratch, (count + 1) * sizeof *columns);
     columns[1] = s->x + lags;
     for (size_t lag = 0; lag <= lags; lag++)
         columns[lag ? lag + 1 : count] = series_steps(s)->values + lags - lag;
-    vec constant = wanted_constant(columns, count, rows);
-    size_t mark = arena_mark(&s->scratch);
-    struct fit fit = fit_columns(s, constant, columns, count, rows);
+    return fit_columns(s, only(unless(without_constant), wanted_constant(columns, count, rows)),
+                       columns, count, rows);
+}
 
-    /* The constant's own part is small where the level explains it. */
-    vec mean = fit_row(&fit, 0)[1], level_size = mean * mean * (double)rows;
-    mask dropped = below(fit.sizes[1], level_size * mean * mean * negligible) & fit_has(&fit, 1);
-    if (!lane_set(dropped))
-        return fit;
-    arena_release(&s->scratch, mark);
-    return fit_columns(s, only(unless(dropped), constant), columns, count, rows);
+/* What statsmodels makes of the fit up to some column. It judges the constant by one tolerance for
+ * the solution, and by another for the rank. */
+struct nested {
+    mask drops_constant;
+    vec rank, left;
+};
+
+static const struct nested *nested_fits(struct lanes *s, const struct fit *fit)
+{
+    struct nested *nested = arena_take(&s->scratch, fit->count * sizeof *nested);
+    vec *reach = memset(scratch_vectors(s, fit->count), 0, fit->count * sizeof(vec));
+    reach[0] = splat(1);
+    fit_solve_transposed(fit, reach);
+    vec mean = fit_row(fit, 0)[1], largest = only(fit_has(fit, 1), mean * mean * fit->sizes[0]);
+    vec constant = {0}, inverse_smallest = {0}, rank = {0};
+    for (size_t j = 0; j < fit->count; j++) {
+        constant += reach[j] * fit_row(fit, j)[fit->count];
+        inverse_smallest =
+            add_if(inverse_smallest, fit_has(fit, j), reach[j] * reach[j] / fit->sizes[j]);
+        rank = count_if(rank, fit_has(fit, j));
+        double tolerance = (double)(j + 1) * DBL_EPSILON;
+        vec condition = largest * inverse_smallest;
+        mask dropped = above(condition, splat(1 / negligible));
+        nested[j] = (struct nested){
+            dropped, rank - one_if(above(condition, splat(1 / (tolerance * tolerance)))),
+            add_if(fit->left[j], dropped, constant * constant / inverse_smallest)};
+    }
+    return nested;
 }
 
 static vec choose_lags(struct lanes *s, enum lag_rule rule, size_t most)
 {
-    struct fit fit = fit_steps(s, most);
+    struct fit fit = fit_steps(s, most, no_lanes());
+    const struct nested *with = nested_fits(s, &fit) + 1; /* by the number of lags */
     double rows = (double)(s->n - 1 - most);
     /* In place of a penalty on the logarithm of what is left, a factor on that itself. */
     double per_column = rule == BY_AIC ? exp(2 / rows) : pow(rows, 1 / rows);
-    vec penalty = splat(1), best = fit.left[1], lags = {0};
-    vec rank = count_if(one_if(fit_has(&fit, 0)), fit_has(&fit, 1));
+    vec penalty = splat(1), best = with[0].left, lags = {0};
     for (size_t lag = 1; lag <= most; lag++) {
-        mask adds = fit_has(&fit, lag + 1);
-        vec left = fit.left[lag + 1];
-        rank = count_if(rank, adds);
-        penalty = pick(adds, penalty * per_column, penalty);
-        vec squared_t = (fit.left[lag] - left) * (rows - rank) / left;
+        penalty = pick(above(with[lag].rank, with[lag - 1].rank), penalty * per_column, penalty);
+        vec left = with[lag].left;
+        vec squared_t = (with[lag - 1].left - left) * (rows - with[lag].rank) / left;
         mask better = rule == BY_T ? at_least(squared_t, splat(2.705543454095404))
                                    : below(left * penalty, best);
         best = pick(better, left * penalty, best);
@@ -123,9 +145,12 @@ static vec choose_lags(struct lanes *s, enum lag_rule rule, size_t most)
 }
 
 /* The t statistic of the level's coefficient. */
-static vec level_statistic(struct lanes *s, size_t lags)
+static vec level_statistic(struct lanes *s, size_t lags, mask wanted)
 {
-    struct fit fit = fit_steps(s, lags);
+    struct fit fit = fit_steps(s, lags, no_lanes());
+    struct nested whole = nested_fits(s, &fit)[lags + 1];
+    if (lane_set(whole.drops_constant & wanted))
+        fit = fit_steps(s, lags, whole.drops_constant);
     struct null_space space = fit_null_space(s, &fit);
     vec *level = memset(scratch_vectors(s, fit.count), 0, fit.count * sizeof(vec));
     level[1] = splat(1);
@@ -137,7 +162,7 @@ static vec level_statistic(struct lanes *s, size_t lags)
         variance = add_if(variance, fit_has(&fit, j), level[j] * level[j] / fit.sizes[j]);
     }
     return coefficient /
-           root(variance * fit.left[fit.count - 1] / ((double)(s->n - 1 - lags) - fit.rank));
+           root(variance * fit.left[fit.count - 1] / ((double)(s->n - 1 - lags) - whole.rank));
 }
 
 /* MacKinnon's approximation (1994), for a regression with a constant. */
@@ -164,7 +189,7 @@ static void dickey_fuller(struct lanes *s, const struct call *calls, size_t coun
         double lags = LANE(values[USED_LAG], __builtin_ctz(lane_set(waiting)));
         mask these = equal(values[USED_LAG], splat(lags));
         arena_release(&s->scratch, mark);
-        values[STATISTIC] = pick(these, level_statistic(s, (size_t)lags), values[STATISTIC]);
+        values[STATISTIC] = pick(these, level_statistic(s, (size_t)lags, these), values[STATISTIC]);
         waiting &= unless(these);
     }
     values[PVALUE] = each_lane(probability_of, values[STATISTIC]);

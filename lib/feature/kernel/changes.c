@@ -60,29 +60,34 @@ INLINE vec step_at(const struct corridor *c, size_t i, bool absolute)
     return absolute ? magnitude(c->steps[i]) : c->steps[i];
 }
 
-static struct corridor corridor_between(struct lanes *s, double low, double high)
+/* Out of line, where its sums stay in registers. */
+__attribute__((noinline)) static void sum_corridor(struct corridor *c)
 {
-    const vec *sorted = series_sorted(s)->values;
-    struct corridor c = {.spans = spans(s),
-                         .steps = series_steps(s)->values,
-                         .length = s->n - 1,
-                         .low = quantile_of_sorted(sorted, s->n, low),
-                         .high = quantile_of_sorted(sorted, s->n, high)};
     tally count = {0};
     vec sum = {0}, size = {0}, squares = {0};
-    for (size_t i = 0; i < c.length; i++) {
-        mask inside = is_inside(&c, i);
-        vec step = only(inside, c.steps[i]);
+    for (size_t i = 0; i < c->length; i++) {
+        mask inside = is_inside(c, i);
+        vec step = only(inside, c->steps[i]);
         count = tally_if(count, inside);
         sum += step;
         size += magnitude(step);
         squares += step * step;
     }
-    c.count = tally_value(count);
-    c.sums[0] = sum;
-    c.sums[1] = size;
-    c.squares = squares;
-    return c;
+    c->count = tally_value(count);
+    c->sums[0] = sum;
+    c->sums[1] = size;
+    c->squares = squares;
+}
+
+static void find_corridor(struct lanes *s, double low, double high, struct corridor *c)
+{
+    const vec *sorted = series_sorted(s)->values;
+    c->spans = spans(s);
+    c->steps = series_steps(s)->values;
+    c->length = s->n - 1;
+    c->low = quantile_of_sorted(sorted, s->n, low);
+    c->high = quantile_of_sorted(sorted, s->n, high);
+    sum_corridor(c);
 }
 
 /* From the sums, unless they would cancel; whole numbers below 2^53 cancel exactly. */
@@ -140,7 +145,8 @@ static vec corridor_aggregate(struct lanes *s, const struct corridor *c, enum ag
 static void change_quantiles(struct lanes *s, const struct call *calls, size_t count, vec *out)
 {
     double high = calls->arguments[2], low = calls->arguments[3];
-    struct corridor corridor = corridor_between(s, low, high);
+    struct corridor corridor;
+    find_corridor(s, low, high, &corridor);
     mask any = above(corridor.count, splat(low < high ? 0 : INFINITY));
     for (const struct call *call = calls; call < calls + count; call++)
         out[call->output] =

@@ -4,7 +4,7 @@
 #include "feature/kernel/order.h"
 #include "feature/sliding_quantile.h"
 
-enum { TAPS_A_WIDTH = 10, AT_ONCE = 4, SMALL_NOISE_WINDOW = 8, WORD_BITS = 64 };
+enum { TAPS_A_WIDTH = 10, AT_ONCE = 6, SMALL_NOISE_WINDOW = 8, WORD_BITS = 64 };
 
 static const double noise_quantile = 0.1;
 
@@ -30,11 +30,14 @@ static void smooth(struct lanes *s, const vec *padded, size_t width, vec *row)
         const vec *left = padded + at - taps / 2, *right = left + taps - 1;
         vec sums[AT_ONCE] = {0};
         for (size_t i = 0; 2 * i < taps; i++, left++, right--) {
-#pragma GCC unroll 4
+#pragma GCC unroll 6
             for (size_t k = 0; k < AT_ONCE; k++)
                 sums[k] += (left[k] + right[k]) * weights[i];
         }
-        memcpy(row + at, sums, sizeof sums);
+
+#pragma GCC unroll 6
+        for (size_t k = 0; k < AT_ONCE; k++)
+            row[at + k] = sums[k];
     }
 }
 

@@ -28,7 +28,8 @@ KERNEL(absolute_maximum)
 /* As in pandas, a spread within the rounding of the samples is none. */
 static mask is_flat(struct lanes *s)
 {
-    return at_most(series_spread(s)->deviation, absolute_maximum(s, NULL) * DBL_EPSILON);
+    return at_most(series_spread(s)->deviation, absolute_maximum(s, NULL) * DBL_EPSILON) |
+           equal(series_extremes(s)->min, series_extremes(s)->max);
 }
 
 KERNEL(skewness)

@@ -49,7 +49,9 @@ static void convolve(const struct lanes *s, const struct filter *filter, size_t 
         for (size_t k = 0; k < AT_ONCE; k++)
             sums[k] += s->x[i] * filter->weights[peak - i + k];
     }
-    memcpy(result, sums, sizeof sums);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < AT_ONCE; k++)
+        result[k] = sums[k];
 }
 
 static void coefficients(struct lanes *s, const struct call *calls, size_t count, vec *out)

@@ -3,7 +3,8 @@
 
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 DATA ?= $(error set DATA to a folder with labels.csv, train/ and test/)
-CROSSVAL ?= $(or $(wildcard $(here)crossval),vitals-crossval)
+# What comes before the name of a script: its folder in the source tree, or its installed prefix.
+SCRIPTS ?= $(if $(wildcard $(here)crossval),$(here),vitals-)
 
 WINDOW = 60
 STEP = 15
@@ -27,12 +28,12 @@ VOTES = 1 2 3 5 7 9
 
 LEARNER = rftrain,--balanced
 COMMITTEE = $(LEARNER) gbtrain,--balanced,--columns,0.1,--trees,50
-STRATEGIES = margin margin+diverse uncertainty entropy random \
-	vote-entropy consensus-entropy max-disagreement margin+leaky margin+runs random+runs
-BEST = margin
+BEST = margin+diverse+spread
+STRATEGIES = $(BEST) margin random random+spread margin+leaky margin+diverse uncertainty entropy \
+	vote-entropy consensus-entropy max-disagreement margin+runs random+runs
 SEEDS = 1 2 3 4 5
 BATCH = 10
-BUDGET = 250
+BUDGET = 200
 LONG_BUDGET = 1000
 ANOMALIES = 0.1
 
@@ -43,7 +44,7 @@ each = $(foreach a,$(2),$(foreach b,$(3),work/$(1)/$(a)@$(b).csv))
 word1 = $(word 1,$(subst @, ,$*))
 word2 = $(word 2,$(subst @, ,$*))
 
-export DATA CROSSVAL WINDOW STEP TRIM DROP SET KEEP HEALTHY FOLDS KEEPS VOTES
+export DATA SCRIPTS WINDOW STEP TRIM DROP SET KEEP HEALTHY FOLDS KEEPS VOTES
 export LEARNER COMMITTEE BATCH BUDGET LONG_BUDGET ANOMALIES
 step = @echo $@ && mkdir -p $(@D) && bash $(here)albadross.sh $@
 SHELL := bash
@@ -70,13 +71,17 @@ work/train.samples work/test.samples: work/%.samples: work/data.settings
 	$(step) samples $*
 work/train.windows work/test.windows: work/%.windows: work/%.samples $(DATA)/labels.csv
 	$(step) windows $< $(WINDOW) $(TRIM)
-work/pool: work/train.windows
+work/varying: work/train.windows
+	$(step) varying $<
+work/pool: work/train.windows work/varying
 	$(step) pool $<
-work/test: work/test.windows
+work/unlabelled: work/train.windows work/varying
+	$(step) unlabelled $<
+work/test: work/test.windows work/varying
 	$(step) features $<
 work/thinned-pool: work/pool work/curve.settings
 	$(step) thin $<
-data := work/pool work/test work/model.settings
+data := work/pool work/unlabelled work/test work/model.settings
 
 work/grid/%.csv: work/pool work/model.settings
 	$(step) cross_validate $*
@@ -115,9 +120,9 @@ work/unseen-inputs/%.csv: $(data) work/curve.settings
 
 curves.csv: $(call each,curves,all $(STRATEGIES),$(SEEDS)) work/table.settings
 	$(step) average $(filter %.csv,$^)
-thinned.csv: $(call each,thinned,all $(BEST) random,$(SEEDS)) work/table.settings
+thinned.csv: $(call each,thinned,all margin random,$(SEEDS)) work/table.settings
 	$(step) average $(filter %.csv,$^)
-unseen-apps.csv unseen-inputs.csv: %.csv: $$(call each,$$*,all seen $(BEST) random,$(SEEDS)) work/table.settings
+unseen-apps.csv unseen-inputs.csv: %.csv: $$(call each,$$*,all seen margin random,$(SEEDS)) work/table.settings
 	$(step) average $(filter %.csv,$^)
 needed.csv: curves.csv
 	$(step) needed $<

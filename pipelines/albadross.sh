@@ -53,8 +53,17 @@ samples() {
 
 windows() { tswin -w "$2" -s "$STEP" --trim "$3" ${DROP:+--drop "$DROP"} "$1" | tslabel -z "$DATA/labels.csv"; }
 labelled() { tscat --where label!= --where label!=skip "$@"; }
-features() { tsfeat -f "$SET" "$1"; }
+
+# The columns that are not constant, as the others only cost time. Made-up labels find them.
+varying() {
+    for part in train test; do
+        tssplit --by row --test 0.37 --take $part --set label=$part "$1"
+    done | tsfeat -f "$SET" | chisel --rank | tscat --where 'score>0'
+}
+
+features() { tsfeat --select work/varying "$1"; }
 pool() { labelled "$1" | tssplit --leave-out row | features -; }
+unlabelled() { tslabel --clear "$1" | features -; }
 thin() { tssplit --anomalies "$ANOMALIES" --healthy "$HEALTHY" "$1"; }
 
 cross_validate() {
@@ -62,7 +71,7 @@ cross_validate() {
     IFS=, read -ra trainer <<<"$1"
     echo "trainer,options,$figures"
     printf '%s,"%s",' "${trainer[0]}" "${trainer[*]:1}"
-    "$CROSSVAL" --folds "$FOLDS" -k "$KEEP" work/pool "${trainer[@]}" | score
+    "${SCRIPTS}crossval" --folds "$FOLDS" -k "$KEEP" work/pool "${trainer[@]}" | score
 }
 
 # A column's score does not depend on the others, so the largest selection holds all the smaller.
@@ -83,7 +92,7 @@ compare() {
 }
 
 window_length() {
-    windows work/train.samples "$1" "$2" | labelled | features - | chisel -k "$KEEP" | fit "$LEARNER" -o "$tmp/model"
+    windows work/train.samples "$1" "$2" | labelled | tsfeat -f "$SET" | chisel -k "$KEEP" | fit "$LEARNER" -o "$tmp/model"
     printf 'window,trim,%s\n%s,%s,' $figures "$1" "$2"
     windows work/test.samples "$1" "$2" | tsfeat -m "$tmp/model" | rfpredict -m "$tmp/model" | score
 }
@@ -126,30 +135,36 @@ reveal() {
 # refit FILE: chooses the columns and trains, from those rows alone, and prints a point of the curve.
 refit() {
     models=()
-    chisel -k "$KEEP" -o "$tmp/selected" "$1"
+    keys -o "$tmp/answers" "$1"
+    if [[ $name == *+spread* ]]; then
+        "${SCRIPTS}spread" "$tmp/answers" "$tmp/answers" >"$tmp/spread"
+        tslabel "$tmp/spread" work/unlabelled | labelled
+    else
+        cat "$1"
+    fi | chisel -k "$KEEP" -o "$tmp/selected"
     for learner in $learners; do
         models+=(-m "$tmp/${#models[@]}.model")
         fit "$learner" --seed "$seed" -o "${models[-1]}" "$tmp/selected"
     done
-    printf '%s,' "$name" "$seed" "$round" "$(count fold <"$tmp/selected")" "$(count "$run" <"$tmp/selected")"
+    printf '%s,' "$name" "$seed" "$round" "$(count fold <"$tmp/answers")" "$(count "$run" <"$tmp/answers")"
     rfpredict "${models[@]}" "$tmp/test" | score
 }
 
 # curve POOL TEST NAME SEED [FIRST]: starts with a window of each application and class in FIRST.
 curve() {
     local pool=$1 name=$3 seed=$4 first=${5:-$1} learners=$LEARNER budget=$BUDGET key=fold round=0
-    local strategy=${3%+*} query=(-n "$BATCH") unasked=() kinds=(label) models run size
+    local strategy=${3%%+*} query=(-n "$BATCH") unasked=() kinds=(label) models run size
     run=$(run_key)
     labelled -o "$tmp/test" "$2"
     [ -n "${5:-}" ] || echo "strategy,seed,round,windows,runs,$figures"
     case $name in
     all) refit "$pool" && return ;;
     seen) refit "$first" && return ;;
-    *+diverse) query+=(--diverse) ;;
     *+runs) query=(--by "$run" -n 1) key=$run budget=$LONG_BUDGET ;;
     *+leaky) chisel -k "$KEEP" -o "$tmp/leaky" "$pool" && pool=$tmp/leaky ;;
-    random) [[ $target != work/curves/* ]] || budget=$LONG_BUDGET ;;
+    random*) [[ $target != work/curves/* ]] || budget=$LONG_BUDGET ;;
     esac
+    [[ $name != *+diverse* ]] || query+=(--diverse)
     [[ $strategy != *-* ]] || learners=$COMMITTEE
     ! has_key app || kinds+=(app)
     keys -o "$tmp/keys" "$pool"
@@ -161,7 +176,7 @@ curve() {
     refit "$tmp/known"
     for ((round = 1; ${#unasked[@]} < budget && ${#unasked[@]} < size; round++)); do
         # Random queries do not depend on the model, so the long tail needs fewer points.
-        [[ $name != random || ${#unasked[@]} -lt $BUDGET ]] || query=(-n $((5 * BATCH)))
+        [[ $strategy != random || $key != fold || ${#unasked[@]} -lt $BUDGET ]] || query=(-n $((5 * BATCH)))
         if [ "$strategy" = random ]; then cat "$tmp/keys"; else rfpredict "${models[@]}" "$pool"; fi |
             tscat "${unasked[@]}" | tslabel --clear |
             alquery --strategy "$strategy" --seed "$seed" "${query[@]}" -o "$tmp/queries"
@@ -288,7 +303,7 @@ wrong_labels() {
     done
     IFS=, read -ra trainer <<<"$LEARNER"
     flipped=$(count fold <"$tmp/chosen")
-    found=$("$CROSSVAL" --folds "$FOLDS" -k "$KEEP" --seed "$2" "$tmp/noisy" "${trainer[@]}" |
+    found=$("${SCRIPTS}crossval" --folds "$FOLDS" -k "$KEEP" --seed "$2" "$tmp/noisy" "${trainer[@]}" |
         alquery --suspect -n $listed | tscat --where flipped=yes --to jsonl | wc -l)
     echo unit,seed,windows,flipped,listed,found,share_found
     echo "$1,$2,$size,$flipped,$listed,$found,$(awk "BEGIN { printf \"%.4f\", $found / $flipped }")"

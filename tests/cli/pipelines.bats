@@ -26,6 +26,14 @@ learn() { "$ROOT/pipelines/learn" -n 2 -k 20 -f minimal --class hog --keys "$@" 
     refuses 2 '--target needs --test' learn /dev/null --target 0.5
 }
 
+@test "an answer spreads to the windows that are half inside it, and overrides no other" {
+    (echo time,node,x && seq 0 39 | sed 's/.*/&,"n,1",0/') | tswin -w 4 -s 1 -o windows
+    lines node,start,end,label '"n,1",'{'4,8,a','16,20,b','20,24,skip','28,36,c'} >answers.csv
+    "$ROOT/pipelines/spread" windows answers.csv >spread.csv
+    is "$(tslabel spread.csv windows | tscat --where label!= --drop node | columns start,label)" \
+        {2..6},a {14..16},b 20,skip {28..32},c
+}
+
 @test "cross-validation predicts every row once, and shows up wrong labels" {
     awk 'BEGIN { print "run,time,label,x"; for (i = 0; i < 200; i++)
         print int(i / 5) "," i "," ((i < 100) != (i % 50 == 25) ? "a" : "b") "," (i < 100) }' >noisy.csv
@@ -58,7 +66,7 @@ learn() { "$ROOT/pipelines/learn" -n 2 -k 20 -f minimal --class hog --keys "$@" 
     experiment() {
         stage/v/bin/vitals-experiment 'my data' 'my results' -j 3 WINDOW=4 STEP=4 TRIM=0 WINDOWS=4 SETS=minimal \
             KEEPS='5 9' FOLDS=2 GRID=rftrain,--trees,5 LEARNER=rftrain,--trees,9 COMMITTEE='rftrain rftrain,--depth,1' \
-            STRATEGIES='margin random+runs vote-entropy' VOTES='1 2' SEEDS=1 BATCH=4 BUDGET=8 LONG_BUDGET=8 ANOMALIES=0.3 "$@"
+            STRATEGIES='margin random+runs vote-entropy+spread' BEST=margin VOTES='1 2' SEEDS=1 BATCH=4 BUDGET=8 LONG_BUDGET=8 ANOMALIES=0.3 "$@"
     }
     experiment
     cd 'my results'

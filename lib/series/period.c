@@ -25,7 +25,7 @@ static double roundest_near(double value, double tolerance)
     return value;
 }
 
-double period_of(double *times, size_t count)
+struct period period_of(double *times, size_t count)
 {
     qsort(times, count, sizeof *times, compare_doubles);
     double *steps = NEW(double, count);
@@ -47,6 +47,11 @@ double period_of(double *times, size_t count)
     }
     free(steps);
     if (used == 0)
-        return 0;
-    return roundest_near(sum / used, fmax(2 * jitter / used, fmin(median / 200, 0.05)));
+        return (struct period){0, false};
+    double mean = sum / used,
+           seconds = roundest_near(mean, fmax(4 * jitter / used, fmin(median / 100, 0.05)));
+    /* A single step shows no jitter, so it has to be a round one. */
+    bool is_round = seconds == round(seconds) || seconds == roundest_near(mean, mean / 5);
+    return (struct period){seconds, jitter <= median / 50 &&
+                                        (is_round || (used > 1 && jitter <= median / 1000))};
 }

@@ -1,8 +1,13 @@
 /* Finds the time between samples. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* The median of the steps between these times, which may be out of order; it sorts them. The result
- * is the roundest number that their jitter allows, or 0 if they make no step. */
-double period_of(double *times, size_t count);
+struct period {
+    double seconds; /* the roundest number that the jitter allows; 0 if there was no step */
+    bool steady;    /* the steps agree so well that more would not change it */
+};
+
+/* From the median step between these times, which may be out of order; it sorts them. */
+struct period period_of(double *times, size_t count);

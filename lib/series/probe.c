@@ -1,7 +1,6 @@
 #include "series/probe.h"
 
 #include "base/mem.h"
-#include "series/period.h"
 
 enum { MAX_PROBE_BYTES = 128 << 20, ROW_OVERHEAD = 256 };
 
@@ -40,14 +39,14 @@ bool probe_has(const struct probe *probe, size_t rows)
     return probe->longest_count >= rows || probe->bytes > MAX_PROBE_BYTES;
 }
 
-double probe_period(const struct probe *probe)
+struct period probe_period(const struct probe *probe)
 {
     double *times = NEW(double, probe->count);
     size_t count = 0;
     for (size_t i = 0; i < probe->count; i++)
         if (probe->owners[i] == probe->longest && !isnan(time_of(probe->rows[i])))
             times[count++] = time_of(probe->rows[i]);
-    double period = period_of(times, count);
+    struct period period = period_of(times, count);
     free(times);
     return period;
 }

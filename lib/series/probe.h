@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame/row.h"
+#include "series/period.h"
 #include "series/roster.h"
 
 /* Zeroed means empty. */
@@ -17,8 +18,7 @@ struct probe {
 MUST_CHECK int probe_add(struct probe *probe, const struct row *row, struct error *err);
 /* Whether one series has that many rows, or holding more would cost too much. */
 bool probe_has(const struct probe *probe, size_t rows);
-/* 0 if the rows do not show it. */
-double probe_period(const struct probe *probe);
+struct period probe_period(const struct probe *probe);
 /* Whether the column never falls, and rises in at least half of its steps. */
 bool probe_shows_counter(const struct probe *probe, const char *name);
 void probe_free(struct probe *probe);

@@ -5,7 +5,7 @@
 #include "series/timeline.h"
 #include "text/timestamp.h"
 
-enum { PROBE_SAMPLES = 10, GUESS_SAMPLES = 30, LEAST_IDLE_ROUNDS = 300, SERIES_KEYS = 5 };
+enum { PROBE_SAMPLES = 10, LONG_PROBE_SAMPLES = 30, LEAST_IDLE_ROUNDS = 300, SERIES_KEYS = 5 };
 
 struct windower {
     struct sink sink;
@@ -142,8 +142,10 @@ static int add_sample(struct windower *windower, const struct row *row, struct e
 static int choose_period(struct windower *windower, struct error *err)
 {
     double given = windower->options->period, wanted = wanted_setting(windower, RECIPE_PERIOD);
-    double found = probe_period(&windower->probe);
-    double stated = given ? given : windower->probe.longest_count > 2 ? found : 0;
+    struct period seen = probe_period(&windower->probe);
+    size_t samples = windower->probe.longest_count;
+    double found = seen.seconds;
+    double stated = given ? given : samples >= (seen.steady ? 3 : PROBE_SAMPLES) ? found : 0;
     if (wanted && stated && fabs(stated - wanted) > (given ? 0.001 : 0.1) * wanted)
         return fail(err,
                     "the period is %g s, but the model has %g s; sample at the model's rate, or "
@@ -198,21 +200,21 @@ static int start(struct windower *windower, struct error *err)
     return 0;
 }
 
-/* No more than the first window needs, so that the probe never delays it. */
+/* No more than the first window needs, so as not to delay it, unless so few leave the period open.
+ */
 static size_t samples_to_probe(const struct windower *windower)
 {
     const struct window_options *options = windower->options;
-    size_t most = intake_guesses_counters(&windower->intake) ? GUESS_SAMPLES : PROBE_SAMPLES;
-    double period = options->period ? options->period : wanted_setting(windower, RECIPE_PERIOD);
-    size_t least = period || windower->intake.time_slot == NOT_FOUND ? 1 : 2;
-    double length = options->length.amount;
-    if (options->length.in_seconds) {
-        period = period ? period : probe_period(&windower->probe);
-        length =
-            period && windower->probe.longest_count > 2 ? round(length / period) : (double)most;
-    }
-    return max_size(most == GUESS_SAMPLES ? 3 : least,
-                    (size_t)fmin(length + (double)lead_of(windower), (double)most));
+    struct period found = probe_period(&windower->probe);
+    double known = options->period ? options->period : wanted_setting(windower, RECIPE_PERIOD);
+    double period = known ? known : found.seconds, length = options->length.amount;
+    if (options->length.in_seconds)
+        length = period ? round(length / period) : INFINITY;
+    bool guesses = intake_guesses_counters(&windower->intake);
+    bool settled = found.steady || known || windower->intake.time_slot == NOT_FOUND;
+    size_t least = !settled ? PROBE_SAMPLES : guesses ? 3 : 1;
+    size_t most = guesses || !found.steady ? LONG_PROBE_SAMPLES : PROBE_SAMPLES;
+    return max_size(least, (size_t)fmin(length + (double)lead_of(windower), (double)most));
 }
 
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)

@@ -17,6 +17,13 @@ cells() { tswin --to csv "$@" | sed 1d | cut -d, -f6-; }
     is "$(ramp 0.49 1.51 2.49 3.51 4.49 5.51 6.49 7.51 | cells -w 8)" 0.49,1.51,2.49,3.51,4.49,5.51,6.49,7.51
 }
 
+@test "jitter of a fifth of the period changes nothing, even for short windows" {
+    jittered() { awk -v seed="$1" 'BEGIN { srand(seed); print "time,a"; for (i = 0; i < 40; i++) printf "%.4f,%d\n", 1000 + i + (seed > 0) * (rand() - 0.5) * 0.4, i }'; }
+    for seed in {1..20}; do
+        jittered "$seed" | tswin -w 4 -s 2 | cmp - <(jittered 0 | tswin -w 4 -s 2)
+    done
+}
+
 @test "a sample over half a period late keeps its place" {
     is "$(ramp {0..11} 12.7 13 14 | cells -w 15)" 0,1,2,3,4,5,6,7,8,9,10,11,12.7,13,14
 }

@@ -48,7 +48,7 @@ TEST(period_is_found_through_jitter_and_a_gap)
         for (size_t i = 0; i < COUNT_OF(times); i++)
             times[i] = 1.7e9 + period * (double)(i + (i > 5 ? 3 : 0)) +
                        fmin(period, 1) * 0.02 * random_unit(&rng);
-        assert_true(period_of(times, COUNT_OF(times)) == period);
+        assert_true(period_of(times, COUNT_OF(times)).seconds == period);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/bounds.h"
@@ -61,6 +62,9 @@ static void choose_output(void)
                          : terminal          ? FORMAT_TABLE
                                              : FORMAT_FRAMES;
     job.writing.table.abridged = format == NOT_FOUND;
+    struct winsize size;
+    if (terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+        job.writing.table.columns = size.ws_col;
     if (terminal)
         progress_set_listener(NULL); /* it would mix with the rows */
 }

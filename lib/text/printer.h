@@ -9,8 +9,9 @@ struct sink *csv_printer_new(struct buf *to);
 struct sink *json_printer_new(struct buf *to);
 
 struct table_style {
-    bool abridged; /* show only the first few numbers of a wide row */
-    bool fitted;   /* hold the rows back, to make each column as wide as its content */
+    bool abridged;  /* show only the first few numbers of a wide row */
+    size_t columns; /* of the terminal that an abridged row should fit; 0 if unknown */
+    bool fitted;    /* hold the rows back, to make each column as wide as its content */
 };
 
 struct sink *table_printer_new(struct buf *to, struct table_style style);

@@ -6,7 +6,13 @@
 #include "text/printer.h"
 #include "text/timestamp.h"
 
-enum { ABRIDGED_NUMBERS = 12, ABRIDGED_WINDOWS = 3, ABRIDGED_SAMPLES = 4, USUAL_WIDTH = 10 };
+enum {
+    ABRIDGED_NUMBERS = 12,
+    ABRIDGED_WINDOWS = 3,
+    ABRIDGED_SAMPLES = 4,
+    USUAL_WIDTH = 10,
+    TIME_WIDTH = 20
+};
 
 struct table_printer {
     struct sink sink;
@@ -83,19 +89,35 @@ static void print_held(struct table_printer *printer)
     printer->held.length = 0;
 }
 
+static size_t expected_width(const struct column *column, size_t depth)
+{
+    size_t cells = column_is_field(column) ? 1 : min_size(depth, ABRIDGED_SAMPLES);
+    return max_size(strlen(column->name),
+                    is_time_key(column->name) ? TIME_WIDTH : USUAL_WIDTH * cells) +
+           2;
+}
+
+/* Abridged, it has the keys but the segment, and the first numbers, as far as they fit. */
 static void choose_columns(struct table_printer *printer, const struct schema *schema)
 {
-    size_t most = schema->depth > 1 ? ABRIDGED_WINDOWS : ABRIDGED_NUMBERS;
-    if (!printer->style.abridged || printer->style.fitted)
-        most = schema->width;
+    bool abridged = printer->style.abridged && !printer->style.fitted;
+    size_t most = schema->depth > 1 ? ABRIDGED_WINDOWS : ABRIDGED_NUMBERS, numbers = 0, width = 0;
     RESIZE(printer->shown, schema->count);
     RESIZE(printer->widths, schema->count);
     printer->shown_count = 0;
-    for (size_t i = 0; i < schema->count; i++)
-        if (column_is_field(&schema->columns[i]) || schema->columns[i].slot < most)
-            printer->shown[printer->shown_count++] = &schema->columns[i];
-    if (schema->width > most)
-        note("showing %zu of %zu columns of numbers; --to table or --to csv shows all", most,
+    for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
+        if (abridged && strcmp(c->name, "segment") == 0)
+            continue;
+        width += expected_width(c, schema->depth);
+        bool fits = numbers < most &&
+                    (numbers == 0 || !printer->style.columns || width <= printer->style.columns);
+        if (column_is_field(c) || !abridged || fits) {
+            printer->shown[printer->shown_count++] = c;
+            numbers += !column_is_field(c);
+        }
+    }
+    if (schema->width > numbers)
+        note("showing %zu of %zu columns of numbers; --to table or --to csv shows all", numbers,
              schema->width);
 }
 

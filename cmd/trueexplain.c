@@ -38,7 +38,7 @@ static const struct cli_option options[] = {
          "train: a state's starting deviation (default: by validation)"),
     FLAG(0, "pairs", &pairs, "train: also learn every pair of states"),
     LIST(0, "continuous", "GLOB", &patterns[CONTINUOUS], "train: columns that are measurements"),
-    COUNT(0, "bins", &bins, 2, MAX_STATES / 2, "train: ranges of each of those (default 8)"),
+    COUNT(0, "bins", &bins, 2, MAX_BINS, "train: ranges of each of those (default 8)"),
     LIST(0, "keep", "GLOB", &patterns[KEEP], "train: read only these columns"),
     LIST(0, "drop", "GLOB", &patterns[DROP], "train: leave these columns out"),
     COUNT(0, "passes", &training.passes, 0, 1000, "train: shuffled passes; 0 is once, in order"),

@@ -36,7 +36,7 @@ static int take_recipe(struct bayes_model *model, const struct recipe *recipe, s
         if (!(settings[i] >= 0 && settings[i] < 1e10) && !(i == EVERY && isnan(settings[i])))
             return damaged("a setting is out of range", err);
     }
-    if (settings[DEVIATION] == 0 || settings[BINS] > MAX_STATES || settings[BINS] < 2 ||
+    if (settings[DEVIATION] == 0 || settings[BINS] > MAX_BINS || settings[BINS] < 2 ||
         (settings[FORGET] > 0 && settings[FORGET] < 1) ||
         (settings[EVERY] > 0 && settings[EVERY] < 1))
         return damaged("a setting is out of range", err);

@@ -203,7 +203,7 @@ static uint32_t term_of_range(struct lineup *lineup, struct position *position, 
 static uint32_t term_of_text(struct lineup *lineup, struct position *position, const char *text)
 {
     size_t found = names_find(&position->spellings, text);
-    if (found != NOT_FOUND)
+    if (position->spelt && found != NOT_FOUND)
         return position->spelt[position->latest = found];
     if (lineup->model->vocabulary.services[position->service].state_count > MAX_STATES)
         return UNKNOWN_TERM;

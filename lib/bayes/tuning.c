@@ -90,6 +90,8 @@ double choose_deviation(const struct season *season, const struct rules *rules, 
                         uint64_t seed)
 {
     struct trial trial = {season, *rules, .folds = NEW(unsigned char, season->count)};
+    /* In order, a trial's score would tell more of which node came last than of the candidate. */
+    passes = rules->forget > 0 ? passes : max_size(passes, 1);
     trial.schedule = season_schedule(season, passes, seed, &trial.length);
     size_t fold_count = assign_folds(season, rules->normal, trial.folds), best = 0, chosen = 0;
     struct score scores[COUNT_OF(candidates)];

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/names.h"
 
-enum { NO_TERM = UINT32_MAX, MAX_STATES = 1000, MAX_TERMS = 20000000 };
+enum { NO_TERM = UINT32_MAX, MAX_STATES = 1000, MAX_BINS = 400, MAX_TERMS = 20000000 };
 
 /* A service in a state; any service in a state; two terms of the first kind at once. */
 enum term_kind { TERM_STATE, TERM_SHARED, TERM_PAIR };

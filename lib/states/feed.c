@@ -76,7 +76,8 @@ static int read_log(struct feeding *feeding, struct input *in, struct error *err
     }
 }
 
-static int read_table(struct feeding *feeding, struct reader *reader, struct error *err)
+static int read_table(struct feeding *feeding, struct source *source, struct reader *reader,
+                      struct error *err)
 {
     const struct input *in = reader_input(reader);
     struct row row;
@@ -90,7 +91,9 @@ static int read_table(struct feeding *feeding, struct reader *reader, struct err
         if ((status == READ_OK ? sink_row(feeding->tables, &row, err)
                                : sink_header(feeding->tables, row.schema, err)) < 0)
             return reader_locate(reader, err);
-        if (rows % 4096 == 0)
+        if (status == READ_OK && long_table_hurry(feeding->tables, source, err) < 0)
+            return -1;
+        if (rows % 256 == 0)
             progress(in->name, in->bytes_read, in->size);
     }
 }
@@ -111,7 +114,7 @@ static int read_path(struct feeding *feeding, const char *path, struct error *er
     if (filled == READ_OK && nagios_log_recognise(in))
         status = read_log(feeding, in, err);
     else if (filled != READ_FAILED)
-        status = read_table(feeding, reader, err);
+        status = read_table(feeding, source, reader, err);
     if (status == 0 && in->stopped && !in->live)
         status = fail(err, "%s: interrupted before its end", in->name);
     reader_free(reader);

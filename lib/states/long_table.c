@@ -4,6 +4,7 @@
 
 #include "base/mem.h"
 #include "base/note.h"
+#include "states/line_memo.h"
 #include "text/number.h"
 
 enum { SMALL_STATES = 8 };
@@ -34,6 +35,10 @@ struct long_table {
     struct carried *carried;
     size_t carried_count;
     struct names left_out;
+    struct event event; /* of the latest row */
+    uint16_t *states;   /* its service's, and then the carried ones */
+    struct line_memo memo;
+    bool may_hurry;
     uint32_t small_states[SMALL_STATES]; /* the number of the state "0", "1", ... plus one */
 };
 
@@ -53,6 +58,7 @@ static int choose_carried(struct long_table *table, struct error *err)
 {
     const struct schema *schema = table->schema;
     RESIZE(table->carried, schema->count);
+    RESIZE(table->states, schema->count + MEMO_STATES);
     table->carried_count = 0;
     for (const struct column *c = schema->columns; c < schema->columns + schema->count; c++) {
         if (c == table->service || c == table->state || is_time_key(c->name) ||
@@ -74,6 +80,8 @@ static int choose_carried(struct long_table *table, struct error *err)
         if (status < 0)
             return -1;
     }
+    table->may_hurry =
+        table->carried_count < MEMO_STATES && strcmp(schema->columns[0].name, "time") == 0;
     return 0;
 }
 
@@ -82,6 +90,8 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     struct long_table *table = (struct long_table *)sink;
     const struct long_table_options *options = table->options;
     schema_assign(&table->schema, schema);
+    line_memo_free(&table->memo);
+    table->may_hurry = false;
     table->service = find_column(schema, options->service, service_names);
     table->state = find_column(schema, options->state, state_names);
     table->time_slot = schema_field(schema, "time");
@@ -136,18 +146,21 @@ static inline int name_state(struct long_table *table, const struct row *row,
     return 0;
 }
 
-/* A node's lines at one time repeat these values, and may leave all but one of them empty. */
-static int carry(struct long_table *table, const struct row *row, struct event event,
-                 struct error *err)
+/* A node's lines at one time repeat the carried values, and may leave all but one of them empty. */
+static inline int add_events(struct long_table *table, struct event event, const uint16_t *states,
+                             struct error *err)
 {
-    for (struct carried *c = table->carried; c < table->carried + table->carried_count; c++) {
-        event.service = c->latest.service;
-        if (name_state(table, row, c->column, &event, err) < 0)
-            return -1;
-        if (event.time == c->latest.time && event.node == c->latest.node &&
-            (event.state == c->latest.state || event.state == NO_STATE))
+    event.state = states[0];
+    if (pivot_add(table->pivot, &event, err) < 0)
+        return -1;
+    for (size_t i = 0; i < table->carried_count; i++) {
+        struct event *latest = &table->carried[i].latest;
+        event.service = latest->service;
+        event.state = states[1 + i];
+        if (event.time == latest->time && event.node == latest->node &&
+            (event.state == latest->state || event.state == NO_STATE))
             continue;
-        c->latest = event;
+        *latest = event;
         if (pivot_add(table->pivot, &event, err) < 0)
             return -1;
     }
@@ -159,17 +172,39 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     struct long_table *table = (struct long_table *)sink;
     if (!table->service)
         return sink_row(table->wide, row, err);
-    struct event event = {.time = row->fields[table->time_slot].number};
+    struct event *event = &table->event;
+    event->time = row->fields[table->time_slot].number;
     char digits[NUMBER_TEXT_BYTES];
     const char *service = text_of(row, table->service, digits);
-    if (!isfinite(event.time) || !service)
+    if (!isfinite(event->time) || !service)
         return fail(err, "the row has no %s; correct it", service ? "time" : "service");
-    if (pivot_name_node(table->pivot, row_text(row, table->node_slot), &event, err) < 0 ||
-        pivot_name_service(table->pivot, service, &event, err) < 0 ||
-        name_state(table, row, table->state, &event, err) < 0 ||
-        pivot_add(table->pivot, &event, err) < 0)
+    if (pivot_name_node(table->pivot, row_text(row, table->node_slot), event, err) < 0 ||
+        pivot_name_service(table->pivot, service, event, err) < 0)
         return -1;
-    return carry(table, row, event, err);
+    for (size_t i = 0; i <= table->carried_count; i++) {
+        if (name_state(table, row, i ? table->carried[i - 1].column : table->state, event, err) < 0)
+            return -1;
+        table->states[i] = event->state;
+    }
+    return add_events(table, *event, table->states, err);
+}
+
+int long_table_hurry(struct sink *sink, struct source *source, struct error *err)
+{
+    struct long_table *table = (struct long_table *)sink;
+    struct line line;
+    struct line_reader *lines = table->may_hurry ? source_lines(source, &line) : NULL;
+    if (!lines)
+        return 0;
+    line_memo_learn(&table->memo, lines, &line, &table->event, table->states);
+    struct event event = table->event;
+    for (const struct known_line *known; (known = line_memo_take(&table->memo, lines));) {
+        event.node = known->node;
+        event.service = known->service;
+        if (add_events(table, event, known->states, err) < 0)
+            return fail_at(err, "%s:%llu", lines->in->name, (unsigned long long)lines->number);
+    }
+    return 0;
 }
 
 static void release(struct sink *sink)
@@ -177,6 +212,8 @@ static void release(struct sink *sink)
     struct long_table *table = (struct long_table *)sink;
     schema_release(table->schema);
     names_free(&table->left_out);
+    line_memo_free(&table->memo);
+    free(table->states);
     free(table->carried);
     free(table);
 }

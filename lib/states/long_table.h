@@ -2,6 +2,7 @@
 #pragma once
 
 #include "states/pivot.h"
+#include "stream/source.h"
 
 struct long_table_options {
     const char *service, *state; /* the columns, where they have none of the usual names */
@@ -12,3 +13,7 @@ struct long_table_options {
 /* Rows of any other shape go on to `wide` as they are. */
 struct sink *long_table_new(const struct long_table_options *options, struct pivot *pivot,
                             struct sink *wide);
+
+/* Call just after a row of `source`: takes the lines that follow, as long as it knows them already.
+ */
+MUST_CHECK int long_table_hurry(struct sink *sink, struct source *source, struct error *err);

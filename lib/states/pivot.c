@@ -18,6 +18,13 @@ struct guesser {
     size_t capacity, latest;
 };
 
+/* The journal holds the bits in which an event differs from the one before. They repeat from node
+ * to node, and so compress several times faster. */
+union event_bits {
+    struct event event;
+    uint64_t words[2];
+};
+
 struct pivot {
     struct sink *next;
     struct event_names names;
@@ -25,6 +32,9 @@ struct pivot {
     struct guesser nodes, services, states;
     struct board *board;
     struct journal journal;
+    union event_bits journalled; /* the latest to go in, or to come out */
+    struct event *released;
+    size_t released_count, released_capacity;
     double latest, furthest_back;
     size_t held, late;
     bool live;
@@ -53,6 +63,7 @@ void pivot_free(struct pivot *pivot)
     names_free(&pivot->names.services);
     free(pivot->names.first_states);
     journal_free(&pivot->journal);
+    free(pivot->released);
     free(pivot);
 }
 
@@ -65,8 +76,9 @@ void pivot_start(struct pivot *pivot, double every)
 static size_t look_up(struct guesser *guesser, const char *name)
 {
     size_t known = guesser->names->count, number = names_add(guesser->names, name);
+    RESERVE(guesser->followers, guesser->capacity, known + 1);
     if (number == known)
-        RESERVE(guesser->followers, guesser->capacity, known + 1)[number] = (uint32_t)number;
+        guesser->followers[number] = (uint32_t)number;
     guesser->followers[guesser->latest] = (uint32_t)number;
     return guesser->latest = number;
 }
@@ -159,6 +171,11 @@ static int take_live(struct pivot *pivot, const struct event *event, struct erro
     return board_take(pivot->board, event, 1, err);
 }
 
+static union event_bits difference(union event_bits a, union event_bits b)
+{
+    return (union event_bits){.words = {a.words[0] ^ b.words[0], a.words[1] ^ b.words[1]}};
+}
+
 int pivot_add(struct pivot *pivot, const struct event *event, struct error *err)
 {
     if (pivot->live)
@@ -168,19 +185,27 @@ int pivot_add(struct pivot *pivot, const struct event *event, struct error *err)
     else
         pivot->furthest_back = fmax(pivot->furthest_back, pivot->latest - event->time);
     pivot->held++;
-    return journal_add(&pivot->journal, event, sizeof *event, err);
+    union event_bits bits = {*event}, change = difference(bits, pivot->journalled);
+    pivot->journalled = bits;
+    return journal_add(&pivot->journal, &change, sizeof change, err);
 }
 
-static int give_to_board(void *board, const void *events, size_t bytes, struct error *err)
+/* Events in order go on to the board block by block. Others gather, to be sorted. */
+static int release_block(void *context, const void *records, size_t bytes, struct error *err)
 {
-    return board_take(board, events, bytes / sizeof(struct event), err);
-}
-
-static int gather(void *all, const void *events, size_t bytes, struct error *err)
-{
-    (void)err;
-    char **end = all;
-    *end = mempcpy(*end, events, bytes);
+    struct pivot *pivot = context;
+    const union event_bits *changes = records;
+    size_t count = bytes / sizeof *changes, kept = pivot->released_count;
+    struct event *events = RESERVE(pivot->released, pivot->released_capacity, kept + count) + kept;
+    union event_bits bits = pivot->journalled;
+    for (size_t i = 0; i < count; i++) {
+        bits = difference(bits, changes[i]);
+        events[i] = bits.event;
+    }
+    pivot->journalled = bits;
+    if (pivot->furthest_back == 0)
+        return board_take(pivot->board, events, count, err);
+    pivot->released_count += count;
     return 0;
 }
 
@@ -200,27 +225,19 @@ static void sort_events(struct event *events, struct event *spare, size_t count)
                                                                             : spare[left++];
 }
 
-static int release_sorted(struct pivot *pivot, struct error *err)
-{
-    struct event *events = NEW(struct event, pivot->held + pivot->held / 2);
-    char *end = (char *)events;
-    int status = journal_replay(&pivot->journal, gather, (void *)&end, err);
-    if (status == 0) {
-        sort_events(events, events + pivot->held, pivot->held);
-        status = board_take(pivot->board, events, pivot->held, err);
-    }
-    free(events);
-    return status;
-}
-
 static int release_held(struct pivot *pivot, struct error *err)
 {
-    int status = pivot->furthest_back > 0
-                     ? release_sorted(pivot, err)
-                     : journal_replay(&pivot->journal, give_to_board, pivot->board, err);
-    journal_free(&pivot->journal);
+    bool unordered = pivot->furthest_back > 0;
+    if (unordered)
+        RESIZE(pivot->released, pivot->released_capacity = pivot->held + pivot->held / 2);
+    pivot->journalled = (union event_bits){0};
     pivot->live = true;
-    return status;
+    int status = journal_replay(&pivot->journal, release_block, pivot, err);
+    journal_free(&pivot->journal);
+    if (status < 0 || !unordered)
+        return status;
+    sort_events(pivot->released, pivot->released + pivot->held, pivot->held);
+    return board_take(pivot->board, pivot->released, pivot->held, err);
 }
 
 int pivot_go_live(struct pivot *pivot, struct error *err)

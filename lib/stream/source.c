@@ -111,6 +111,11 @@ struct decoder *source_decoder(struct source *source)
     return source->over ? NULL : source->frames;
 }
 
+struct line_reader *source_lines(struct source *source, struct line *latest)
+{
+    return source->csv && !source->list ? csv_reader_lines(source->csv, latest) : NULL;
+}
+
 void source_locate(const struct source *source, struct error *err)
 {
     unsigned long long place = source->csv      ? csv_reader_line(source->csv)

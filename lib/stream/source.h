@@ -4,6 +4,7 @@
 #include "base/input.h"
 #include "base/list.h"
 #include "text/csv_layout.h"
+#include "text/lines.h"
 
 struct read_options {
     struct csv_options csv;
@@ -29,6 +30,8 @@ MUST_CHECK enum read_status source_next(struct source *source, bool wait, struct
 /* Puts the place of the latest row in front of an error. */
 void source_locate(const struct source *source, struct error *err);
 struct input *source_input(struct source *source);
+/* As csv_reader_lines; NULL unless each row is one line of CSV. */
+struct line_reader *source_lines(struct source *source, struct line *latest);
 /* NULL unless it is in the midst of frames. */
 struct decoder *source_decoder(struct source *source);
 

@@ -46,6 +46,12 @@ uint64_t csv_reader_line(const struct csv_reader *reader)
     return reader->line.number;
 }
 
+struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *latest)
+{
+    *latest = reader->line;
+    return &reader->lines;
+}
+
 static int skip_line(struct csv_reader *reader, uint64_t number, const char *why)
 {
     note_tally(&reader->skipped, "%s:%llu: skipped: %s", reader->lines.in->name,

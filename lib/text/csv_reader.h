@@ -3,6 +3,7 @@
 
 #include "base/input.h"
 #include "text/csv_layout.h"
+#include "text/lines.h"
 
 struct csv_reader;
 
@@ -18,3 +19,5 @@ MUST_CHECK enum read_status csv_reader_next(struct csv_reader *reader, bool wait
                                             struct error *err);
 /* The number of the line last read. */
 uint64_t csv_reader_line(const struct csv_reader *reader);
+/* The lines that it reads, and the latest. A caller that knows the next line may take it itself. */
+struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *latest);

@@ -113,6 +113,12 @@ static void go_back(struct training *training, size_t number, size_t rows)
         before->outputs[i] = before->outputs[i] > 0 ? before->spare[i] : 0;
 }
 
+/* The weights of an idle unit decay without end, and subnormal numbers are slow on many CPUs. */
+static inline double unless_tiny(double value)
+{
+    return fabs(value) < 1e-100 ? 0 : value;
+}
+
 static void adam_step(const struct training *training, size_t number, size_t first, size_t end,
                       double l2, size_t rows)
 {
@@ -124,9 +130,10 @@ static void adam_step(const struct training *training, size_t number, size_t fir
                                             (1 - training->mean_bias);
 #pragma omp simd
     for (size_t i = first; i < end; i++) {
-        double gradient = (gradients[i] + l2 * weights[i]) * share;
-        means[i] = mean_decay * means[i] + (1 - mean_decay) * gradient;
-        squares[i] = square_decay * squares[i] + (1 - square_decay) * gradient * gradient;
+        double gradient = unless_tiny((gradients[i] + l2 * weights[i]) * share);
+        means[i] = unless_tiny(mean_decay * means[i] + (1 - mean_decay) * gradient);
+        squares[i] =
+            unless_tiny(square_decay * squares[i] + (1 - square_decay) * gradient * gradient);
         weights[i] -= rate * means[i] / (sqrt(squares[i]) + adam_epsilon);
     }
 }
@@ -153,8 +160,7 @@ static double learn_batch(struct training *training, const uint32_t *batch, size
     return loss;
 }
 
-static void run_epochs(struct training *training, size_t batch_rows, struct rng *rng,
-                       struct recipe *recipe)
+static void run_epochs(struct training *training, struct rng *rng, struct recipe *recipe)
 {
     size_t rows = training->data->rows, epoch = 0;
     uint32_t *order = NEW(uint32_t, rows);
@@ -166,7 +172,7 @@ static void run_epochs(struct training *training, size_t batch_rows, struct rng 
             order[other] = i;
         }
         /* Batches of equal size, as a short last one would be a step on very little. */
-        size_t batches = (rows + batch_rows - 1) / batch_rows;
+        size_t most = training->options->batch_rows, batches = (rows + most - 1) / most;
         loss = 0;
         for (size_t i = 0; i < batches; i++) {
             size_t first = rows * i / batches, end = rows * (i + 1) / batches;
@@ -225,7 +231,7 @@ struct model *perceptron_train(const struct dataset *data, const struct perceptr
         longest_sum = max_size(longest_sum, outputs);
     }
     training.bits = exact_bits(longest_sum);
-    run_epochs(&training, batch_rows, &rng, &model->columns->recipe);
+    run_epochs(&training, &rng, &model->columns->recipe);
     model_weigh_columns(model);
 
     for (struct layer_state *state = training.states;

@@ -37,7 +37,7 @@ static double edge_between(double low, double high)
 static inline uint32_t distance_to_run(const uint32_t *starts, size_t run, uint32_t heavy)
 {
     uint32_t before = starts[run] - starts[run - 1], own = starts[run + 1] - starts[run];
-    return (before >= heavy) | (own >= heavy) ? heavy : before;
+    return (before > own ? before : own) >= heavy ? heavy : before;
 }
 
 /* Keeps those of the runs' starts, from the second on, that share the rest about evenly among the

@@ -3,7 +3,7 @@
 The rows are real windows. To make more than the recording has, each is drawn again and moved a
 random part of the way towards others of its class, so that no two are equal. The peers hold their
 rows in memory as float32, which they like best; ours read a file, and write the model.
-BENCH_LARGE=1 adds 100,000 rows and the memory for 500,000, which take some minutes and 10 GB of disk.
+BENCH_LARGE=1 adds 100,000 rows and the memory for 500,000, which take minutes and 10 GB of disk.
 """
 
 import io
@@ -96,12 +96,19 @@ def main() -> None:
         targets.at_least("faster", peer_time / our_time, target)
         return float(f1 - peer_f1)
 
+    def gap_with_seed(seed: int, rows: tuple[Any, Any]) -> float:
+        peer = RandomForestClassifier(n_jobs=-1, random_state=seed).fit(*rows)
+        f1 = score(f"rftrain --seed {seed} -o other train && rfpredict -m other test")
+        return f1 - float(f1_score(truth, peer.predict(test), average="macro"))
+
     forest = RandomForestClassifier(n_jobs=-1, random_state=0)
     for count in [100_000] * LARGE + [10_000, 1100]:
         rows = save("train", *known, count)
         if count == 10_000:
             race(LGBMClassifier(n_estimators=10, verbose=-1), "gbtrain --trees 10", rows, 1, 1.5)
         gap = race(forest, "rftrain", rows, 3 if count == 1100 else 1, 20)
+        if count == 1100:  # where the seed moves either score by more than the target allows
+            gap = (gap + sum(gap_with_seed(seed, rows) for seed in range(1, 5))) / 5
         targets.at_least("macro F1, less the peer's", gap, -0.01, "")
 
     pool, _ = save("pool", *unseen, POOL)

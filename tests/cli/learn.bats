@@ -99,8 +99,8 @@ two_classes() { lines label,a,b x,1,5 x,2,6 x,3,5 y,11,6 y,12,5 y,13,6; }
         predict -j 1 <$file | cmp - expected
     done
     is "$(predict --set app=a large | columns app | sort -u)" a
-    head -c -5000 large >cut
-    refuses 1 "cut: after row $(($(tscat --to csv large | wc -l) - 4)): the stream is cut short" predict cut
+    head -c -5000 large >short
+    refuses 1 "short: after row $(($(tscat --to csv large | wc -l) - 4)): the stream is cut short" predict short
     cp large changed
     printf '\377\376' | dd of=changed bs=1 seek=$(($(stat -c %s large) - 500)) conv=notrunc status=none
     refuses 1 'checksum is wrong' predict changed

@@ -153,7 +153,7 @@ setting() { tscat --info --to csv "$1" | sed -n "s/^recipe,$2,//p"; }
     holds "$(setting model epochs_run) < 200"
     svmtrain -o model x.csv
     holds "$(rfpredict -m model x.csv | figure accuracy) < 0.8"
-    for bad in 0 10, 1.5 '' 5x; do refuses 2 '--hidden takes' mlptrain --hidden "$bad" x.csv; done
+    for bad in 0 '10,' 1.5 '' 5x; do refuses 2 '--hidden takes' mlptrain --hidden "$bad" x.csv; done
 }
 
 @test "an SVM is as sure as it is right, even where it can learn the noise by heart" {

@@ -8,13 +8,14 @@ enum { MOST_STAGES = 3 }; /* that are done in registers, between a load and a st
 INLINE void exchange(vec *values, ptrdiff_t stride, int stages)
 {
     vec held[1 << MOST_STAGES];
+    int count = 1 << stages;
 #pragma GCC unroll 8
-    for (int i = 0; i < 1 << stages; i++)
+    for (int i = 0; i < count; i++)
         held[i] = values[i * stride];
 #pragma GCC unroll 3
     for (int stage = stages - 1; stage >= 0; stage--) {
 #pragma GCC unroll 8
-        for (int i = 0; i < 1 << stages; i++) {
+        for (int i = 0; i < count; i++) {
             if (i >> stage & 1)
                 continue;
             vec low = held[i], high = held[i + (1 << stage)];
@@ -23,7 +24,7 @@ INLINE void exchange(vec *values, ptrdiff_t stride, int stages)
         }
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < 1 << stages; i++)
+    for (int i = 0; i < count; i++)
         values[i * stride] = held[i];
 }
 

@@ -222,6 +222,8 @@ static int take_lines(struct importer *importer, struct input *in, struct error 
             return -1;
         if (got == READ_END)
             return fail(err, "%s: the LightGBM model is cut short; save it again", in->name);
+        while (line.length > 0 && line.text[line.length - 1] == ' ')
+            line.length--;
         char *text = mem_text(line.text, line.length);
         int status =
             line.number == 1 && !same_text(text, "tree")

@@ -123,7 +123,7 @@ setting() { tscat --info --to csv "$1" | sed -n "s/^recipe,$2,//p"; }
     gbtrain --import "${at}_multiclass.txt" -o model "${at}_rows.csv"
     rfpredict -m model "${at}_probes.csv" | columns p_2,p_9,p_10 | agree 1e-14 "${at}_multiclass.csv"
     for kind in binary averaged; do
-        sed 's/$/\r/' "${at}_$kind.txt" | gbtrain --import - --classes well,ill -o model "${at}_rows.csv"
+        sed 's/$/ \r/' "${at}_$kind.txt" | gbtrain --import - --classes well,ill -o model "${at}_rows.csv"
         rfpredict -m model "${at}_probes.csv" | columns p_well,p_ill | agree 1e-14 "${at}_$kind.csv"
     done
     gbtrain --import "${at}_multiclass.txt" -o model

@@ -1,6 +1,6 @@
 #include "stream/reader.h"
 
-#include "text/timestamp.h"
+#include "stream/keying.h"
 
 struct reader {
     const char *const *paths;
@@ -9,10 +9,7 @@ struct reader {
     const struct read_options *options;
     struct source *source;
 
-    struct schema *found;  /* the source's latest */
-    struct schema *schema; /* the same with the keys of --set */
-    struct field *settings, *fields;
-    size_t *setting_slots;
+    struct keying keying;
     struct row waiting; /* behind its header */
 };
 
@@ -25,8 +22,7 @@ struct reader *reader_new(const char *const *paths, size_t count, const char *na
     reader->path_count = count ? count : 1;
     reader->name = name;
     reader->options = options;
-    reader->settings = NEW(struct field, options->settings.count);
-    reader->setting_slots = NEW(size_t, options->settings.count);
+    reader->keying.settings = &options->settings;
     return reader;
 }
 
@@ -43,11 +39,7 @@ void reader_free(struct reader *reader)
     if (!reader)
         return;
     source_close(reader->source);
-    schema_release(reader->found);
-    schema_release(reader->schema);
-    free(reader->settings);
-    free(reader->setting_slots);
-    free(reader->fields);
+    keying_free(&reader->keying);
     free(reader);
 }
 
@@ -67,51 +59,6 @@ struct decoder *reader_decoder(struct reader *reader)
 {
     bool unchanged = reader->options->settings.count == 0 && !reader->waiting.schema;
     return reader->source && unchanged ? source_decoder(reader->source) : NULL;
-}
-
-static int add_setting(struct reader *reader, size_t index, struct schema *schema,
-                       struct error *err)
-{
-    const char *setting = reader->options->settings.items[index], *value = strchr(setting, '=');
-    if (!value || value == setting)
-        return fail_usage(err, "--set takes KEY=VALUE, not '%s'", setting);
-    char *key = mem_text(setting, (size_t)(value++ - setting));
-    struct field *field = &reader->settings[index];
-    *field = (struct field){*value && !is_time_key(key) ? value : NULL, NAN};
-    int status = is_time_key(key) && !parse_time(value, &field->number)
-                     ? fail_usage(err, "--set %s takes a time, not '%s'", key, value)
-                     : schema_need_key(schema, key, &reader->setting_slots[index], err);
-    free(key);
-    return status;
-}
-
-/* Returns 1 if the columns have changed. */
-static int take_schema(struct reader *reader, const struct schema *found, struct error *err)
-{
-    bool same = reader->found && schema_equal(found, reader->found);
-    schema_assign(&reader->found, found);
-    if (same)
-        return 0;
-    size_t count = reader->options->settings.count;
-    schema_release(reader->schema);
-    reader->schema = count ? schema_copy(found) : schema_retain(found);
-    for (size_t i = 0; i < count; i++)
-        if (add_setting(reader, i, reader->schema, err) < 0)
-            return reader_locate(reader, err);
-    RESIZE(reader->fields, reader->schema->field_count);
-    return 1;
-}
-
-static void apply_settings(struct reader *reader, struct row *row)
-{
-    row->schema = reader->schema;
-    if (reader->options->settings.count == 0)
-        return;
-    for (size_t i = 0; i < reader->found->field_count; i++)
-        reader->fields[i] = row->fields[i];
-    for (size_t i = 0; i < reader->options->settings.count; i++)
-        reader->fields[reader->setting_slots[i]] = reader->settings[i];
-    row->fields = reader->fields;
 }
 
 /* The last source stays open, so that an error at the end still has a place. */
@@ -147,19 +94,15 @@ enum read_status reader_next(struct reader *reader, bool wait, struct row *row, 
             continue;
         if (status != READ_OK && status != READ_HEADER)
             return status;
-        int changed = row->schema == reader->found ? 0 : take_schema(reader, row->schema, err);
+        int changed = status == READ_OK ? keying_apply(&reader->keying, row, err)
+                                        : keying_bind(&reader->keying, row->schema, err);
         if (changed < 0)
-            return READ_FAILED;
-        if (status == READ_OK) {
-            apply_settings(reader, row);
-            if (!changed)
-                return READ_OK;
+            return reader_locate(reader, err);
+        row->schema = reader->keying.schema;
+        if (changed && status == READ_OK)
             reader->waiting = *row;
-        }
-        if (changed) {
-            row->schema = reader->schema;
-            return READ_HEADER;
-        }
+        if (changed || status == READ_OK)
+            return changed ? READ_HEADER : READ_OK;
     }
 }
 

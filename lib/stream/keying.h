@@ -1,0 +1,19 @@
+/* Gives rows the keys of --set. */
+#pragma once
+
+#include "base/list.h"
+#include "frame/row.h"
+
+/* Zeroed, but for `settings`, at the start. */
+struct keying {
+    const struct text_list *settings; /* KEY=VALUE */
+    struct schema *found, *schema;    /* the rows' own, and the same with the keys */
+    struct field *values, *fields;
+    size_t *slots;
+};
+
+/* Returns 1 if the columns differ from those before, else 0. */
+MUST_CHECK int keying_bind(struct keying *keying, const struct schema *found, struct error *err);
+/* Binds the row's schema, and changes the row. Returns the same. */
+MUST_CHECK int keying_apply(struct keying *keying, struct row *row, struct error *err);
+void keying_free(struct keying *keying);

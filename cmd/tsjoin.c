@@ -1,9 +1,16 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "live/follow.h"
 #include "series/join.h"
 
-static const struct cli_option options[] = {{0}};
+static bool follow, newest;
+
+static const struct cli_option options[] = {
+    FLAG(0, "follow", &follow, "follow LDMS's store: a directory, or DIRECTORY/SOURCE"),
+    FLAG(0, "newest", &newest, "with --follow, start at each source's newest file"),
+    {0},
+};
 
 /* Files of one source, such as LDMS's rollovers, are read in turn. */
 static void sort_into_sources(const struct text_list *operands, struct names *names,
@@ -24,6 +31,11 @@ static void sort_into_sources(const struct text_list *operands, struct names *na
 
 static int run(struct job *job, struct error *err)
 {
+    if (job->operands.count == 0 || (newest && !follow))
+        return fail_usage(err, job->operands.count ? "--newest needs --follow"
+                                                   : "name the files to join");
+    if (follow)
+        return follow_and_join(&job->operands, newest, &job->reading, job->out, err);
     struct names names = {0};
     struct text_list *files = NEW(struct text_list, job->operands.count);
     sort_into_sources(&job->operands, &names, files);

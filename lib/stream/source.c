@@ -37,8 +37,7 @@ bool is_ldms_companion(const char *path)
                       glob_matches(".KIND", suffix) || glob_matches(".KIND.*", suffix));
 }
 
-/* Beside SCHEMA[.EPOCH], LDMS may have written SCHEMA.HEADER[.EPOCH]. */
-static char *header_beside(const char *path)
+char *header_beside(const char *path)
 {
     const char *slash = strrchr(path, '/'), *suffix = strchrnul(slash ? slash : path, '.');
     size_t lengths[] = {strlen(suffix), *suffix ? strcspn(suffix + 1, ".") + 1 : 0, 0};

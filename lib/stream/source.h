@@ -39,3 +39,5 @@ struct decoder *source_decoder(struct source *source);
 char *source_name_of(const char *path);
 /* Whether this is one of LDMS's SCHEMA.HEADER or SCHEMA.KIND files. */
 bool is_ldms_companion(const char *path);
+/* The SCHEMA.HEADER[.EPOCH] that LDMS wrote beside SCHEMA[.EPOCH], or NULL. The caller frees it. */
+char *header_beside(const char *path);

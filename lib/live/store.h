@@ -1,0 +1,12 @@
+/* The files of an LDMS store: SOURCE and its rollovers SOURCE.EPOCH, with their headers. */
+#pragma once
+
+#include "base/error.h"
+#include "base/names.h"
+
+/* Adds DIRECTORY/SOURCE for each source that has a file there, in the order of their names. */
+MUST_CHECK int store_sources(const char *directory, struct names *stems, struct error *err);
+
+/* The first file of the source after `current`, which may be NULL; NULL if there is none yet. The
+ * caller frees it. */
+char *store_next_file(const char *stem, const char *current);

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "series/roster.h"
+#include "series/slurm.h"
 #include "stream/reader.h"
 
 struct label_row {
@@ -25,6 +26,8 @@ struct labels {
     struct label_row *rows;
     size_t row_count, row_capacity;
     struct roster groups;
+    size_t job_slot;
+    bool gives_label; /* sacct's table gives only other keys */
     const char **agreed;
 };
 
@@ -32,6 +35,8 @@ struct labels {
 static bool is_given_key(const struct column *column)
 {
     static const char *const others[] = {"node", "job", "predicted", "confidence", "score", NULL};
+    if (column->role != ROLE_KEY && strcmp(column->name, "job") == 0)
+        return true;
     return column->type == TYPE_TEXT && text_index(others, column->name) == NOT_FOUND &&
            !glob_matches("p_*", column->name) && !glob_matches("p[1-9]_*", column->name);
 }
@@ -39,7 +44,10 @@ static bool is_given_key(const struct column *column)
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
     struct labels *labels = (struct labels *)sink;
-    if (schema_field(schema, "label") == NOT_FOUND)
+    const struct column *job = schema_find(schema, "job");
+    labels->job_slot = job && job->role == ROLE_KEY ? job->slot : NOT_FOUND;
+    labels->gives_label |= schema_field(schema, "label") != NOT_FOUND;
+    if (schema_field(schema, "label") == NOT_FOUND && !(job && is_given_key(job)))
         return fail(
             err, "no column 'label'; a labels file has one, and any of node, job, start and end");
     for (size_t i = 0; i < schema->count; i++)
@@ -62,7 +70,7 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     if (end < start)
         return fail(err, "the span ends before it starts; swap or correct its times");
     struct member *member = roster_see(&labels->groups, row_text(row, schema_field(schema, "node")),
-                                       row_text(row, schema_field(schema, "job")), 0, err);
+                                       row_text(row, labels->job_slot), 0, err);
     if (!member)
         return -1;
     struct group *group = member->state = member->state ? member->state : NEW(struct group, 1);
@@ -129,7 +137,10 @@ struct labels *labels_load(const char *path, struct error *err)
     struct labels *labels = NEW(struct labels, 1);
     labels->sink = (struct sink){take_header, take_row, NULL, NULL};
     names_add(&labels->keys, "label");
-    if (read_file_into(path, &as_text, &labels->sink, err) < 0) {
+    struct sink *translator = slurm_translator_new(&labels->sink);
+    int status = read_file_into(path, &as_text, translator, err);
+    sink_free(translator);
+    if (status < 0) {
         labels_free(labels);
         return NULL;
     }
@@ -187,7 +198,8 @@ bool labels_look_up(struct labels *labels, const char *node, const char *job, do
             owner = max_size(owner, groups[i] ? owner_at(groups[i]->state, time, &until) : 0);
         const struct label_row *row = owner ? &labels->rows[owner - 1] : NULL;
         for (size_t i = 0; i < labels->keys.count; i++) {
-            const char *value = !row                   ? values[i]
+            bool given = row && (i > 0 || labels->gives_label);
+            const char *value = !given                 ? values[i]
                                 : i < row->value_count ? row->values[i].text
                                                        : NULL;
             labels->agreed[i] = first || same_text(value, labels->agreed[i]) ? value : NULL;

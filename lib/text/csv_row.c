@@ -85,7 +85,7 @@ static int read_time(const struct csv_column *column, char *text, char separator
                      struct error *err)
 {
     double number;
-    if (means_missing(text))
+    if (means_missing(text) || strcmp(text, "Unknown") == 0)
         *seconds = NAN;
     else if (read_number(text, separator, &number) && fabs(number) < 1e20)
         *seconds = column->in_milliseconds ? number / 1000 : epoch_seconds(number);
@@ -111,11 +111,11 @@ static void read_cells(const struct csv_column *column, char *text, char separat
     }
 }
 
-/* pandas writes 4412.0 in a column that has an empty cell. */
-static void drop_zero_fraction(char *text)
+/* pandas writes 4412.0 in a column that has an empty cell. In sacct's output it is a step. */
+static void drop_zero_fraction(char *text, char separator)
 {
     char *end = text + strspn(text, "0123456789");
-    if (end > text && strcmp(end, ".0") == 0)
+    if (separator != '|' && end > text && strcmp(end, ".0") == 0)
         *end = '\0';
 }
 
@@ -150,7 +150,7 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
             struct field *field = &row->fields[column->slot];
             *field = MISSING_FIELD;
             if (column->is_job)
-                drop_zero_fraction(text);
+                drop_zero_fraction(text, separator);
             if (column->use != USE_TIME)
                 field->text = *text ? without_formula_guard(text) : NULL;
             else if (read_time(column, text, separator, &field->number, err) < 0)
@@ -221,7 +221,7 @@ bool csv_row_from_plain_line(struct csv_row *row, const struct csv_layout *layou
             char *word = texts;
             at = scan_word(at, separator, &texts, &row->fields[column->slot].text);
             if (column->is_job)
-                drop_zero_fraction(word);
+                drop_zero_fraction(word, separator);
         } else if (column->use == USE_UNDECIDED) {
             row->cells[column->slot].real = NAN;
         } else if (column->use == USE_IGNORED) {

@@ -1,5 +1,7 @@
 #include "text/csv_split.h"
 
+#include <limits.h>
+
 #include "base/bounds.h"
 #include "text/escape.h"
 
@@ -61,19 +63,21 @@ int csv_split(struct csv_record *record, const char *line, size_t length, char s
     return record->fault ? fail(err, "%s", record->fault) : 0;
 }
 
+/* Of equally common ones, the first here. */
 static char commonest_separator(const char *line, size_t length)
 {
-    size_t commas = 0, semicolons = 0, tabs = 0;
+    static const char separators[] = ",\t;|";
+    size_t counts[UCHAR_MAX + 1] = {0};
     bool quoted = false;
     for (size_t i = 0; i < length; i++) {
         quoted ^= line[i] == '"';
-        commas += !quoted && line[i] == ',';
-        semicolons += !quoted && line[i] == ';';
-        tabs += !quoted && line[i] == '\t';
+        counts[(unsigned char)line[i]] += !quoted;
     }
-    if (tabs > commas && tabs >= semicolons)
-        return '\t';
-    return semicolons > commas ? ';' : ',';
+    char best = separators[0];
+    for (const char *other = separators + 1; *other; other++)
+        if (counts[(unsigned char)*other] > counts[(unsigned char)best])
+            best = *other;
+    return best;
 }
 
 int csv_split_header(struct csv_record *record, const char *line, size_t length, char *separator,

@@ -55,8 +55,8 @@ const char *without_formula_guard(const char *text)
 void add_csv_text(struct buf *to, const char *text)
 {
     size_t length = strlen(text);
-    bool quoted = length > 0 &&
-                  (strpbrk(text, ",;\t\"\r\n") || strchr(" #", text[0]) || text[length - 1] == ' ');
+    bool quoted = length > 0 && (strpbrk(text, ",;|\t\"\r\n") || strchr(" #", text[0]) ||
+                                 text[length - 1] == ' ');
     if (quoted)
         buf_add_char(to, '"');
     if (needs_formula_guard(text))

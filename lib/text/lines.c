@@ -8,7 +8,7 @@ static bool starts_field(const struct line_reader *reader, const char *line, con
         at--;
     if (at == line || at[-1] == '"') /* the second of a doubled quote opens it again */
         return true;
-    return reader->separator ? at[-1] == reader->separator : strchr(",;\t#\xbf", at[-1]) != NULL;
+    return reader->separator ? at[-1] == reader->separator : strchr(",;|\t#\xbf", at[-1]) != NULL;
 }
 
 static void track_quotes(struct line_reader *reader, const char *line, const char *end)

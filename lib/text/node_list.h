@@ -1,0 +1,8 @@
+/* Slurm's lists of nodes, such as n[01-03,07],gpu1. */
+#pragma once
+
+#include "base/error.h"
+#include "base/names.h"
+
+/* Adds each node's name. A plain name stands for itself. */
+MUST_CHECK int expand_node_list(const char *list, struct names *nodes, struct error *err);

@@ -53,16 +53,20 @@ fold_rounds_wide(__m128i *sums, const __m128i *data, size_t rounds)
 __attribute__((target("pclmul"))) static uint32_t fold(uint32_t crc, const __m128i *data,
                                                        size_t blocks)
 {
-    __m128i sums[ROUND];
-    memcpy(sums, (const void *)data, sizeof sums);
-    sums[0] ^= _mm_cvtsi32_si128((int)~crc);
-    bool wide = cpu_level() >= CPU_AVX2 && __builtin_cpu_supports("vpclmulqdq");
-    (wide ? fold_rounds_wide : fold_rounds)(sums, data + ROUND, blocks / ROUND - 1);
-    __m128i sum = sums[0];
-    for (size_t i = 1; i < ROUND; i++)
-        sum = carry(sum, BY_A_BLOCK) ^ sums[i];
-    for (size_t i = blocks - blocks % ROUND; i < blocks; i++)
-        sum = carry(sum, BY_A_BLOCK) ^ _mm_loadu_si128(data + i);
+    __m128i sums[ROUND], sum = _mm_loadu_si128(data) ^ _mm_cvtsi32_si128((int)~crc);
+    size_t done = 1;
+    if (blocks >= 2 * ROUND) {
+        memcpy(sums, (const void *)data, sizeof sums);
+        sums[0] = sum;
+        bool wide = cpu_level() >= CPU_AVX2 && __builtin_cpu_supports("vpclmulqdq");
+        (wide ? fold_rounds_wide : fold_rounds)(sums, data + ROUND, blocks / ROUND - 1);
+        sum = sums[0];
+        for (size_t i = 1; i < ROUND; i++)
+            sum = carry(sum, BY_A_BLOCK) ^ sums[i];
+        done = blocks - blocks % ROUND;
+    }
+    for (; done < blocks; done++)
+        sum = carry(sum, BY_A_BLOCK) ^ _mm_loadu_si128(data + done);
     return (uint32_t)crc32_z(UINT32_MAX, (const Bytef *)&sum, sizeof sum);
 }
 #endif
@@ -71,7 +75,7 @@ uint32_t checksum_add(uint32_t crc, const void *bytes, size_t length)
 {
     const Bytef *rest = bytes;
 #ifdef __x86_64__
-    if (length / BLOCK >= ROUND && cpu_best_level() >= CPU_AVX2) {
+    if (length / BLOCK >= 2 && cpu_best_level() >= CPU_AVX2) {
         crc = fold(crc, bytes, length / BLOCK);
         rest += length - length % BLOCK;
         length %= BLOCK;

@@ -49,7 +49,6 @@ export LEARNER COMMITTEE BATCH BUDGET LONG_BUDGET ANOMALIES
 step = @echo $@ && mkdir -p $(@D) && bash $(here)albadross.sh $@
 SHELL := bash
 MAKEFLAGS += --no-builtin-rules
-.SECONDARY:
 .DELETE_ON_ERROR:
 
 plotted := learners votes curves thinned unseen-apps unseen-inputs asked
@@ -64,7 +63,7 @@ work/model.settings: settings = $(KEEP) $(HEALTHY) $(LEARNER) $(FOLDS)
 work/curve.settings: settings = $(COMMITTEE) $(BATCH) $(BUDGET) $(LONG_BUDGET) $(ANOMALIES)
 work/keeps.settings: settings = $(KEEPS)
 work/table.settings: settings = $(GRID) $(SETS) $(WINDOWS) $(TRIMS) $(VOTES) $(STRATEGIES) $(BEST) $(SEEDS)
-work/%.settings: always
+$(patsubst %,work/%.settings,data model curve keeps table): always
 	@mkdir -p work && echo '$(settings)' | cmp -s - $@ || echo '$(settings)' >$@
 
 work/train.samples work/test.samples: work/%.samples: work/data.settings
@@ -88,11 +87,11 @@ work/grid/%.csv: work/pool work/model.settings
 grid.csv: $(GRID:%=work/grid/%.csv) work/table.settings
 	$(step) join_tables $(filter %.csv,$^)
 
-work/sets/%.rank: work/train.windows work/keeps.settings
+$(SETS:%=work/sets/%.rank): work/sets/%.rank: work/train.windows work/keeps.settings
 	$(step) rank $*
-work/sets/%.train: work/sets/%.rank
+$(SETS:%=work/sets/%.train): work/sets/%.train: work/sets/%.rank
 	$(step) selected $< work/train.windows
-work/sets/%.test: work/sets/%.rank work/test.windows
+$(SETS:%=work/sets/%.test): work/sets/%.test: work/sets/%.rank work/test.windows
 	$(step) selected $< work/test.windows
 .SECONDEXPANSION:
 work/learners/%.csv: work/sets/$$(word1).train work/sets/$$(word1).test grid.csv
@@ -136,7 +135,7 @@ start.csv: $(call each,start,start random,$(SEEDS)) work/table.settings
 
 work/wrong-labels/%.csv: work/pool work/model.settings
 	$(step) wrong_labels $(word1) $(word2)
-wrong-labels.csv: $(call each,wrong-labels,windows runs,$(SEEDS)) work/table.settings
+wrong-labels.csv: $(call each,wrong-labels,windows windows+by-row runs,$(SEEDS)) work/table.settings
 	$(step) join_tables $(filter %.csv,$^)
 
 curves-by-run.png: curves.csv $(here)albadross.gp

@@ -278,10 +278,11 @@ first_batch() {
         "$(rows test fold "${chosen[@]}" <work/pool | count label)" "$(count label <work/pool)"
 }
 
-# wrong_labels windows|runs SEED: gives a tenth of them another class, and lists 15% of the windows.
+# wrong_labels UNIT SEED: gives a tenth of the windows or runs another class, and lists 15%.
 wrong_labels() {
-    local key=fold chosen classes trainer size listed flipped found
-    [ "$1" = windows ] || key=$(run_key)
+    local key=fold by=() chosen classes trainer size listed flipped found
+    [ "$1" != runs ] || key=$(run_key)
+    [ "$1" != windows+by-row ] || by=(--by row)
     keys -o "$tmp/keys" work/pool
     size=$(count fold <"$tmp/keys")
     listed=$(((size * 15 + 50) / 100))
@@ -303,7 +304,7 @@ wrong_labels() {
     done
     IFS=, read -ra trainer <<<"$LEARNER"
     flipped=$(count fold <"$tmp/chosen")
-    found=$("${SCRIPTS}crossval" --folds "$FOLDS" -k "$KEEP" --seed "$2" "$tmp/noisy" "${trainer[@]}" |
+    found=$("${SCRIPTS}crossval" --folds "$FOLDS" -k "$KEEP" --seed "$2" "${by[@]}" "$tmp/noisy" "${trainer[@]}" |
         alquery --suspect -n $listed | tscat --where flipped=yes --to jsonl | wc -l)
     echo unit,seed,windows,flipped,listed,found,share_found
     echo "$1,$2,$size,$flipped,$listed,$found,$(awk "BEGIN { printf \"%.4f\", $found / $flipped }")"

@@ -48,6 +48,7 @@ learn() { "$ROOT/pipelines/learn" -n 2 -k 20 -f minimal --class hog --keys "$@" 
 @test "cross-validation never trains on the run that it predicts" {
     (echo run,label,x && for i in {0..9}; do lines "$i,c$i,$i"{,,}; done) >unique.csv
     is "$("$ROOT/pipelines/crossval" unique.csv | figure accuracy)" 0
+    holds "$("$ROOT/pipelines/crossval" --by row unique.csv | figure accuracy) > 0.8"
 }
 
 @test "the experiments run in parallel from where they are installed, and only once" {
@@ -73,12 +74,13 @@ learn() { "$ROOT/pipelines/learn" -n 2 -k 20 -f minimal --class hog --keys "$@" 
     is "$(grep -E '^(all|margin),' curves.csv | cut -d, -f1,2)" all,64 margin,4 margin,8
     grep -q '^all,yes,64,16,1.0000' needed.csv
     is "$(grep ^margin unseen-apps.csv | cut -d, -f2,8)" 2,2 6,2 10,2
-    is "$(grep ^windows wrong-labels.csv)" windows,1,64,7,10,7,1.0000
+    is "$(grep ^windows, wrong-labels.csv)" windows,1,64,7,10,7,1.0000
     # shellcheck disable=SC2016 # the backquotes are the application's name
     grep -qF 'app,"a, `b`",' asked.csv
     is "$(find . -maxdepth 1 -name '*.png' -size +1 | wc -l)" 8
     cd "$BATS_TEST_TMPDIR"
     is "$(experiment)" ''
-    experiment BUDGET=12 curves.csv
+    is "$(experiment STRATEGIES=margin curves.csv)" curves.csv
+    experiment STRATEGIES=margin BUDGET=12 curves.csv
     grep -q ^margin,12, 'my results/curves.csv'
 }

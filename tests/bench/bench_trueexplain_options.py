@@ -13,9 +13,8 @@ WITHOUT = f"--drop {m100.NEAR_LABEL}"
 def show(title: str, folds: m100.Folds, choices: list[str]) -> None:
     print(f"\n{title}: pooled F1 with all services, and without {m100.NEAR_LABEL}")
     for options in choices:
-        print(
-            f"  {options or 'default':24}{folds.f1(options):.3f}  {folds.f1(f'{options} {WITHOUT}'):.3f}"
-        )
+        whole, without = folds.f1(options), folds.f1(f"{options} {WITHOUT}")
+        print(f"  {options or 'default':24}{whole:.3f}  {without:.3f}")
 
 
 def node_orders(table: Any, count: int) -> None:
@@ -42,12 +41,13 @@ def ahead(table: Any, folds: m100.Folds) -> None:
 
 
 def measurements(table: Any) -> None:
-    print("\nmeasurements alone, --continuous '*': pooled F1")
+    print("\nmeasurements alone: pooled F1 of --continuous '*', and of a forest")
     for source in "ganglia", "ipmi":
         labels = table[["timestamp", "node", m100.LABEL]]
         joined = labels.merge(m100.load(source), on=["timestamp", "node"])
-        figure = m100.by_node(joined).f1("--continuous '*'")
-        print(f"  {source:24}{figure:.3f}  {len(joined)} rows, {m100.onsets(joined).sum()} drains")
+        folds = m100.by_node(joined)
+        ours, forest = folds.f1("--continuous '*'"), folds.f1(forest=True)
+        print(f"  {source:24}{ours:.3f}  {forest:.3f}  {m100.onsets(joined).sum()} drains")
 
 
 def main() -> None:
@@ -65,7 +65,7 @@ def main() -> None:
     show("the last fifth of each node", m100.Folds(table, [late]), by_node)
     ahead(table, folds)
     measurements(table)
-    return node_orders(table, int(sys.argv[1]) if sys.argv[1:] else 10)
+    return node_orders(table, int(sys.argv[1]) if sys.argv[1:] else 5)
 
 
 main()

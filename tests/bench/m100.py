@@ -14,7 +14,7 @@ LABEL, NEAR_LABEL = "nagiosdrained", "batchs::client::state"
 def load(source: str = "nagios") -> Any:
     tables = [pd.read_csv(DIRECTORY / f"{source}-node{node}.csv.zst") for node in NODES]
     return pd.concat(
-        [table.assign(node=node) for table, node in zip(tables, NODES, strict=True)],
+        [table.copy().assign(node=node) for table, node in zip(tables, NODES, strict=True)],
         ignore_index=True,
     )
 
@@ -39,21 +39,22 @@ class Folds:
         self.name = SCRATCH / f"folds{id(self)}"
         fold = sum((number + 1) * test.astype(int) for number, test in enumerate(self.tests))
         keys = {"key:row": self.table.index, "key:fold": fold}
-        self.table.assign(**keys).to_csv(f"{self.name}.csv", index=False)
-        shell(f"tscat -o {self.name} {self.name}.csv")
+        self.table.copy().assign(**keys).to_csv(f"{self.name}.csv", index=False)
+        shell(f"tsstates --label {LABEL} -o {self.name} {self.name}.csv")
 
-    def alarms(self, options: str = "") -> Any:
-        """trueexplain's verdict on each row, from the model that did not see it."""
+    def alarms(self, options: str = "", forest: bool = False) -> Any:
+        """The verdict on each row, from the model that did not see it."""
+        train = "rftrain --trees 30" if forest else f"trueexplain train {options}"
+        predict = "rfpredict" if forest else "trueexplain predict --explain 0"
         shell(f"""for fold in $(seq {len(self.tests)}); do
-            tscat --where fold!=$fold {self.name} |
-                trueexplain train --label {LABEL} {options} -o model
-            tscat --where fold=$fold {self.name} | trueexplain predict --explain 0 -m model
+            tscat --where fold!=$fold {self.name} | {train} -o model
+            tscat --where fold=$fold {self.name} | {predict} -m model
         done | tscat --to csv -o alarms.csv""")
         found = pd.read_csv(SCRATCH / "alarms.csv")
         return found.set_index("key:row").predicted.sort_index() == 1
 
-    def f1(self, options: str = "") -> float:
-        alarms = self.alarms(options)
+    def f1(self, options: str = "", forest: bool = False) -> float:
+        alarms = self.alarms(options, forest)
         return f1(self.table[LABEL][alarms.index] == 1, alarms)
 
 

@@ -163,6 +163,9 @@ verdict() { lines "$@" | trueexplain predict -m model | columns predicted; }
     is "$(verdict a 0 1 2)" 0 1 1
     trueexplain predict --ahead 1h -m model x.csv >out
     is "$(figure accuracy --healthy 0 <out) $(columns time <out | wc -l) $(tscat --where node=n1 out | columns label | tail -n 5 | tr -d '\n')" '1 800 0'
+    head -n 3 x.csv | sed '$a900,n0,1,2\n4500,n1,0,0' | trueexplain train --ahead 1h -o model
+    trueexplain predict --learn -m model x.csv >/dev/null
+    is "$(verdict a 0 1 2)" 0 1 1
     refuses 1 'has no time' trueexplain train --ahead 1h "$DATA/expected/trueskill_input.csv"
 }
 

@@ -34,6 +34,19 @@ reordered() {
     tsstates --to csv c.csv a.csv b.csv | cmp - wide.csv
 }
 
+@test "lines that are known by heart give what parsing them gives" {
+    awk 'function draw(n) { x = x * 16807 % 2147483647; return x % n }
+        BEGIN { x = 1; split("OK 2 \"a,b\" A_MUCH_LONGER_STATE \"two\nlines\"", words, / /)
+            print "timestamp,node,label,service,state\n0,n0,0,s0,OK"
+            for (t = 0; t < 400; t++) for (n = 0; n < 4; n++) for (s = 0; s < 5; s++) {
+                if (draw(20) == 0) state[n, s] = words[draw(6)]
+                if (draw(50) == 0) label[n] = draw(3) ? draw(2) : ""
+                if (draw(40)) print t + (draw(60) == 0) ",n" n "," label[n] ",s" s "," state[n, s] } }' >x.csv
+    tsstates --to csv x.csv >rows
+    has_lines 1600 rows
+    tscat x.csv | tsstates --sort --to csv | cmp - rows
+}
+
 @test "an error names its line, however many went the fast way" {
     { wide 50 | melt; echo 1800000000,n1,,2; } >long.csv
     refuses 1 'long.csv:452: the row has no service' tsstates long.csv

@@ -24,9 +24,14 @@ FLAGS_scalar := -fno-tree-vectorize
 FLAGS_avx2 := -mavx2
 FLAGS_avx512 := -mavx512f -mavx512dq
 
-TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+# Two trainers need a library of their own. Without it, the rest is built.
+lacks = $(shell $(CC) $(CPPFLAGS) -include $(1) -E -x c /dev/null >/dev/null 2>&1 || echo $(2))
+LEFT_OUT := $(call lacks,linear.h,cmd/svmtrain.c lib/learn/liblinear.c) \
+	$(call lacks,openblas_config.h,cmd/mlptrain.c lib/learn/product.c)
+
+TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(filter-out $(LEFT_OUT),$(wildcard cmd/*.c)))
 KERNELS := $(wildcard lib/*/kernel/*.c)
-OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c)) \
+OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(LEFT_OUT),$(wildcard lib/*/*.c))) \
 	$(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/obj/%.$(isa).o,$(KERNELS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
 PIPELINE_FILES := $(filter-out pipelines/demo,$(shell find pipelines -type f))
@@ -39,6 +44,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitiz
 .DELETE_ON_ERROR:
 
 all: $(TOOLS)
+	@$(if $(strip $(LEFT_OUT)),.ci/packages check trainers || echo "Left out: $(basename $(notdir $(filter cmd/%,$(LEFT_OUT))))" >&2)
 
 units: $(UNIT_TESTS)
 
@@ -75,12 +81,12 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o $
 	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) -lcmocka
 
 demo:
-	@.ci/packages install build
+	@.ci/packages install build trainers
 	@$(SUBMAKE) -s all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" pipelines/demo tests/data/node $(BUILD)/demo
 
 test:
-	@.ci/packages install build test
+	@.ci/packages install build trainers test
 	@$(SUBMAKE) -s all units
 	@tests/run $(BUILD)
 
@@ -88,11 +94,11 @@ test-sanitized:
 	@SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 lint:
-	@.ci/packages install build test lint
+	@.ci/packages install build trainers test lint
 	@.ci/lint $(BUILD) '$(INCLUDES) $(WARNINGS)'
 
 bench:
-	@.ci/packages install build bench
+	@.ci/packages install build trainers bench
 	@$(SUBMAKE) -s all
 	@tests/bench/run $(BUILD) $(BENCH)
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/replace.h"
@@ -32,12 +33,23 @@ static void on_signal(int number)
     errno = saved;
 }
 
+/* A large file is read through a mapping, which faults if the file shrinks or its disk fails. */
+static void on_bus_error(int number)
+{
+    static const char message[] = "vitals: an input file was cut or lost while it was read\n";
+    (void)number;
+    replacement_abandon();
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
+}
+
 void signals_init(bool gentle)
 {
     stop_init();
     is_gentle = gentle;
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
+    signal(SIGBUS, on_bus_error);
     signal(SIGTERM, on_signal);
     signal(SIGINT, on_signal);
     if (signal(SIGHUP, on_signal) == SIG_IGN)

@@ -9,7 +9,7 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
         grep -q '^Example:' help
         "$tool" --version | grep -q "^$tool (vitals) [0-9]"
         refuses 2 "$tool: unknown option --bogus; see $tool --help" "$tool" --bogus
-        sed -n '1,/^In every tool/s/^  ....--\([a-z-]*\).*/\1/p' help | while read -r option; do
+        sed -n '1,/^In every tool/s/^  ....--\([a-z0-9-]*\).*/\1/p' help | while read -r option; do
             grep -q -- "Fl -$option\\b" "$ROOT/man/$tool.1" || { echo "$tool.1 lacks --$option"; false; }
         done
     done

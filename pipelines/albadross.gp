@@ -5,7 +5,7 @@ set datafile missing NaN
 set border 3 linecolor "#666666"
 set tics nomirror
 set grid ytics linecolor "#dddddd" linetype 1
-colours = "0072b2 d55e00 009e73 cc79a7 e69f00 56b4e9 7f3fbf 8c564b 999933 882255"
+colours = "0072b2 d55e00 009e73 cc79a7 e69f00 56b4e9 7f3fbf 8c564b 999933 882255 00ced1 ff1493 1a1a80 66cc00"
 colour(i) = "#" . word(colours, (i - 1) % words(colours) + 1)
 titles = "'Macro F1' 'False alarm rate' 'Miss rate'"
 figures = "macro_f1 false_alarm_rate miss_rate"

@@ -56,7 +56,7 @@ static int write_rows(const struct label_book *book, struct sink *out, struct er
     int status = sink_header(out, schema, err);
     for (size_t i = 0; i < book->count && status == 0; i++) {
         for (size_t column = 0; column < schema->count; column++) {
-            size_t slot = schema_field(book->rows[i]->schema, book->columns.items[column]);
+            size_t slot = schema_field(book->rows[i]->schema, schema->columns[column].name);
             fields[column] = slot == NOT_FOUND ? MISSING_FIELD : book->rows[i]->fields[slot];
         }
         status = sink_row(out, &(struct row){schema, fields, NULL}, err);

@@ -20,6 +20,15 @@ static void merge_field(struct field *merged, const char *name, struct field nex
         *merged = MISSING_FIELD;
 }
 
+/* The same column under a later header, or NULL. */
+static const struct column *counterpart(const struct column *column, const struct schema *first,
+                                        const struct schema *later)
+{
+    bool is_field = column_is_field(column);
+    const struct column *found = first == later ? column : schema_find(later, column->name);
+    return found && column_is_field(found) == is_field ? found : NULL;
+}
+
 void bundles_add(struct bundles *bundles, const char *name, const struct candidate *candidate,
                  const struct row *row)
 {
@@ -40,10 +49,7 @@ void bundles_add(struct bundles *bundles, const char *name, const struct candida
     const struct schema *schema = bundle->sums.row->schema;
     for (const struct column *own = schema->columns; own != schema->columns + schema->count;
          own++) {
-        const struct column *next =
-            schema == row->schema ? own : schema_find(row->schema, own->name);
-        if (next && column_is_field(next) != column_is_field(own))
-            next = NULL;
+        const struct column *next = counterpart(own, schema, row->schema);
         if (column_is_field(own))
             merge_field(&bundle->fields[own->slot], own->name,
                         next ? row->fields[next->slot] : MISSING_FIELD);

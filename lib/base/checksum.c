@@ -13,6 +13,8 @@
 
 enum { BLOCK = sizeof(__m128i), ROUND = 8 }; /* blocks that are folded side by side */
 
+enum { ROUNDS_AHEAD = 16 };
+
 /* x^(D-32) and x^(D+32) modulo the polynomial, bit-reflected, carry a block D bits on. */
 #define BY_A_BLOCK _mm_set_epi64x(0xccaa009e, 0x1751997d0)
 #define BY_A_ROUND _mm_set_epi64x(0x14a7fe880, 0x1e88ef372)
@@ -41,6 +43,9 @@ fold_rounds_wide(__m128i *sums, const __m128i *data, size_t rounds)
     __m256i own[ROUND / 2], factors = _mm256_broadcastsi128_si256(BY_A_ROUND);
     memcpy(own, sums, sizeof own);
     for (; rounds > 0; rounds--, data += ROUND) {
+        /* The CPU's own prefetching stops at each page, which slows a mapped file. */
+        for (size_t line = 0; line < ROUND && rounds > ROUNDS_AHEAD; line += ROUND / 2)
+            __builtin_prefetch(data + ROUNDS_AHEAD * ROUND + line);
 #pragma GCC unroll 4
         for (size_t i = 0; i < ROUND / 2; i++)
             own[i] = _mm256_clmulepi64_epi128(own[i], factors, 0x00) ^

@@ -103,6 +103,18 @@ static void write_overall_line(struct page *page)
         report_number(&page->report, figures[i]);
 }
 
+static void write_overall_list(struct page *page)
+{
+    double figures[OVERALL_FIGURES];
+    overall_figures(page, figures);
+    report_add_text(&page->report, "metric");
+    report_add_number(&page->report, "value");
+    for (size_t i = 0; i < OVERALL_FIGURES; i++) {
+        report_text(&page->report, overall_names[i]);
+        report_number(&page->report, figures[i]);
+    }
+}
+
 static void write_class_lines(struct page *page, bool confusion)
 {
     const size_t *first = page->classes, *end = first + page->sheet->classes.count;
@@ -143,9 +155,9 @@ static void write_for_people(struct page *page)
 {
     struct report *report = &page->report;
     begin_table(page);
-    for (size_t i = 0; i < OVERALL_FIGURES; i++)
+    for (size_t i = 0; i < OVERALL_FIGURES && page->sheet->options->by; i++)
         report_add_number(report, overall_names[i]);
-    for_each_group(page, write_overall_line);
+    for_each_group(page, page->sheet->options->by ? write_overall_line : write_overall_list);
 
     begin_table(page);
     report_add_text(report, "class");

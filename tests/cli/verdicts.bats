@@ -53,7 +53,8 @@ scored() {
 
 @test "people get the scores, the classes and the confusion matrix" {
     scored | tsscore --to table 2>err >table
-    grep -E '^ +0.6500 +0.2500 +0.2000 ' table
+    grep -E '^macro_f1 +0.6500$' table
+    scored | tsscore --by app --to table | grep -E '^u +0.4286 +0.2500 +NaN '
     grep -E '^healthy +1 +0 +3$' table
     grep -q 'left out 2 rows with no label' err
 }

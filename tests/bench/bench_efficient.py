@@ -33,12 +33,14 @@ def main() -> None:
         ours[level] = work.seconds("-j 1 -f efficient", VITALS_CPU=level)
         print(f"  {level:9} {ours[level] * 1e6:9.1f} us, whole process: {peer / ours[level]:,.0f}x")
     best = list(ours.values())[-1]
-    two_threads = work.seconds("-j 2 -f efficient", 5)
+    # In turns, as the speed of a shared machine drifts.
+    turns = [[work.seconds(f"-j {j} -f efficient", 1) for j in (1, 2)] for _ in range(7)]
+    one_thread, two_threads = map(min, zip(*turns, strict=True))
     print_costs(work)
 
     targets = Targets()
     targets.at_least("against tsfresh", peer / best, 2000)
-    targets.at_least("two threads against one", best / two_threads, 1.8)
+    targets.at_least("two threads against one", one_thread / two_threads, 1.8)
     targets.exit()
 
 

@@ -14,7 +14,7 @@ setup_suite() {
     data=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../data")
     mkdir "$BATS_SUITE_TMPDIR/fixtures"
     cd "$BATS_SUITE_TMPDIR/fixtures" || return
-    cp "$data/node/labels.csv" .
+    cp "$data/node/labels.csv" "$data"/nagios/* .
     first_runs train runs/1
     first_runs test new/1
     cp new/1/* .

@@ -52,10 +52,10 @@ scored() {
 }
 
 @test "people get the scores, the classes and the confusion matrix" {
-    scored | tsscore --to table 2>err >table
-    grep -E '^macro_f1 +0.6500$' table
+    scored | tsscore --to table 2>err >shown
+    grep -E '^macro_f1 +0.6500$' shown
     scored | tsscore --by app --to table | grep -E '^u +0.4286 +0.2500 +NaN '
-    grep -E '^healthy +1 +0 +3$' table
+    grep -E '^healthy +1 +0 +3$' shown
     grep -q 'left out 2 rows with no label' err
 }
 

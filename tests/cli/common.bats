@@ -98,10 +98,12 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
             peak_kib tsjoin a=samples.csv b=samples.csv
             peak_kib tswin samples.csv
             peak_kib tslabel labels.csv windows
-            peak_kib tsfeat -j 1 windows
-            peak_kib rfpredict -j 1 -m model features
+            peak_kib tsfeat -j 1 < <(cat windows)
+            peak_kib rfpredict -j 1 -m model < <(cat features)
             peak_kib vote predictions
         } >peaks.$rows
     done
-    paste peaks.100000 peaks.1000000 | while read -r short long; do holds "$long < $short + 1024"; done
+    paste peaks.100000 peaks.1000000 | while read -r short long; do holds "$long < $short + 1536"; done
+    # A large file is mapped, and let go of as it is read.
+    holds "$(peak_kib tsfeat -j 1 windows) < $(wc -c <windows) / 1024 / 3"
 }

@@ -108,6 +108,7 @@ verdicts() { lines node,end,predicted n1,60,healthy n1,75,memleak n1,90,memleak 
 @test "the Prometheus file has each node's latest verdict, while the pipe is open" {
     mkfifo live
     tsalert --prometheus vitals.prom live >passed 3>&- &
+    running=$!
     exec 5>live
     verdicts >&5
     eventually grep -qs silent vitals.prom
@@ -115,7 +116,7 @@ verdicts() { lines node,end,predicted n1,60,healthy n1,75,memleak n1,90,memleak 
         'vitals_anomalous{node="a\"b;\\c",verdict="silent"} 1' \
         'vitals_verdict_timestamp_seconds{node="n1"} 90' 'vitals_verdict_timestamp_seconds{node="a\"b;\\c"} 90'
     exec 5>&-
-    wait $!
+    wait "$running"
     cmp passed <(verdicts | tscat)
 }
 

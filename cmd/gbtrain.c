@@ -5,6 +5,7 @@
 #include "learn/column_count.h"
 #include "learn/lightgbm.h"
 #include "learn/model_file.h"
+#include "learn/trainer.h"
 
 static struct boosting_options boosting = {.rounds = 100, .most_leaves = 31, .rate = 0.1};
 static const char *columns = "all", *import_path, *classes;
@@ -51,6 +52,16 @@ static size_t usual_least_leaf(const struct dataset *data)
     return max_size(1, min_size(20, data->rows / (5 * data->examples.classes.count)));
 }
 
+static struct model *train(const struct dataset *data, unsigned threads)
+{
+    boosting.columns_per_tree = column_count(columns, data->matrix.width);
+    if (boosting.least_leaf == 0)
+        boosting.least_leaf = usual_least_leaf(data);
+    struct model *model = boosting_train(data, &boosting, threads);
+    dataset_note(data, "");
+    return model;
+}
+
 static int run(struct job *job, struct error *err)
 {
     if (import_path)
@@ -59,19 +70,7 @@ static int run(struct job *job, struct error *err)
         return fail_usage(err, "--classes is only for --import");
     if (column_count_check(columns, err) < 0)
         return -1;
-    struct dataset data;
-    int status = dataset_load(&data, job->in, err);
-    if (status == 0) {
-        boosting.columns_per_tree = column_count(columns, data.matrix.width);
-        if (boosting.least_leaf == 0)
-            boosting.least_leaf = usual_least_leaf(&data);
-        struct model *model = boosting_train(&data, &boosting, job->threads);
-        dataset_note(&data, "");
-        status = model_write(model, job->sink, err);
-        model_free(model);
-    }
-    dataset_free(&data);
-    return status;
+    return train_and_write(job->in, train, job->threads, job->sink, err);
 }
 
 int main(int argc, char **argv)

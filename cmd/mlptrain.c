@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "learn/model_file.h"
 #include "learn/perceptron.h"
+#include "learn/trainer.h"
 #include "text/number.h"
 
 enum { MAX_UNITS = 100000 };
@@ -45,20 +45,18 @@ static void tell_result(const struct dataset *data, const struct recipe *recipe)
     free(outcome);
 }
 
+static struct model *train(const struct dataset *data, unsigned threads)
+{
+    struct model *model = perceptron_train(data, &perceptron, threads);
+    tell_result(data, &model->columns->recipe);
+    return model;
+}
+
 static int run(struct job *job, struct error *err)
 {
     if (read_hidden(err) < 0)
         return -1;
-    struct dataset data;
-    int status = dataset_load(&data, job->in, err);
-    if (status == 0) {
-        struct model *model = perceptron_train(&data, &perceptron, job->threads);
-        tell_result(&data, &model->columns->recipe);
-        status = model_write(model, job->sink, err);
-        model_free(model);
-    }
-    dataset_free(&data);
-    return status;
+    return train_and_write(job->in, train, job->threads, job->sink, err);
 }
 
 int main(int argc, char **argv)

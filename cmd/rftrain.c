@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "learn/column_count.h"
 #include "learn/forest.h"
-#include "learn/model_file.h"
+#include "learn/trainer.h"
 
 static const char *const criteria[] = {"gini", "entropy", NULL};
 
@@ -32,22 +32,20 @@ static void tell_result(const struct dataset *data, const struct recipe *recipe)
     free(scores);
 }
 
+static struct model *train(const struct dataset *data, unsigned threads)
+{
+    forest.criterion = (enum criterion)criterion;
+    forest.columns_per_split = column_count(columns, data->matrix.width);
+    struct model *model = forest_train(data, &forest, threads);
+    tell_result(data, &model->columns->recipe);
+    return model;
+}
+
 static int run(struct job *job, struct error *err)
 {
     if (column_count_check(columns, err) < 0)
         return -1;
-    struct dataset data;
-    int status = dataset_load(&data, job->in, err);
-    if (status == 0) {
-        forest.criterion = (enum criterion)criterion;
-        forest.columns_per_split = column_count(columns, data.matrix.width);
-        struct model *model = forest_train(&data, &forest, job->threads);
-        tell_result(&data, &model->columns->recipe);
-        status = model_write(model, job->sink, err);
-        model_free(model);
-    }
-    dataset_free(&data);
-    return status;
+    return train_and_write(job->in, train, job->threads, job->sink, err);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "learn/model_file.h"
 #include "learn/svm.h"
+#include "learn/trainer.h"
 
 static const char *const penalties[] = {"l2", "l1", NULL};
 static const char *const losses[] = {"squared-hinge", "hinge", NULL};
@@ -19,24 +19,23 @@ static const struct cli_option options[] = {
     {0},
 };
 
+static struct model *train(const struct dataset *data, unsigned threads)
+{
+    (void)threads;
+    if (svm.cost == 0) /* a scaled row's squared length is about its width */
+        svm.cost = fmin(1, 20 / (double)data->matrix.width);
+    struct model *model = svm_train(data, &svm);
+    dataset_note(data, "");
+    return model;
+}
+
 static int run(struct job *job, struct error *err)
 {
     svm.penalty = (enum svm_penalty)penalty;
     svm.loss = (enum svm_loss)loss;
     if (svm.penalty == PENALTY_L1 && svm.loss == LOSS_HINGE)
         return fail_usage(err, "--penalty l1 works only with --loss squared-hinge");
-    struct dataset data;
-    int status = dataset_load(&data, job->in, err);
-    if (status == 0) {
-        if (svm.cost == 0) /* a scaled row's squared length is about its width */
-            svm.cost = fmin(1, 20 / (double)data.matrix.width);
-        struct model *model = svm_train(&data, &svm);
-        dataset_note(&data, "");
-        status = model_write(model, job->sink, err);
-        model_free(model);
-    }
-    dataset_free(&data);
-    return status;
+    return train_and_write(job->in, train, job->threads, job->sink, err);
 }
 
 int main(int argc, char **argv)

@@ -4,7 +4,6 @@
 #include "live/proc.h"
 #include "live/ticker.h"
 #include "stream/keying.h"
-#include "text/number.h"
 #include "text/timestamp.h"
 
 static const char *period = "1", *directory = "/proc";
@@ -36,8 +35,7 @@ static int write_samples(struct job *job, struct proc_sampler *sampler, double s
 static int run(struct job *job, struct error *err)
 {
     double seconds;
-    if (!(parse_number(period, &seconds) || parse_duration(period, &seconds)) ||
-        !(seconds >= 1e-3 && seconds <= 86400))
+    if (!parse_seconds(period, &seconds) || !(seconds >= 1e-3 && seconds <= 86400))
         return fail_usage(err, "--period takes 0.001 to 86400 seconds, not '%s'", period);
     if (job->operands.count)
         return fail_usage(err, "it reads no file, but was given '%s'", job->operands.items[0]);

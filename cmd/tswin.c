@@ -45,8 +45,7 @@ static int parse_extent(const char *option, const char *text, double fallback, u
 static int read_settings(const struct recipe *defaults, struct error *err)
 {
     double *seconds = &windowing.period;
-    if (period && !((parse_number(period, seconds) || parse_duration(period, seconds)) &&
-                    *seconds >= 1e-9 && *seconds <= 1e9))
+    if (period && !(parse_seconds(period, seconds) && *seconds >= 1e-9 && *seconds <= 1e9))
         return fail_usage(err, "--period takes seconds above 0, or a time such as 15m, not '%s'",
                           period);
     if (parse_extent("window", length, recipe_number(defaults, RECIPE_WINDOW, 60), 1,

@@ -110,6 +110,11 @@ bool parse_duration(const char *text, double *seconds)
     return true;
 }
 
+bool parse_seconds(const char *text, double *seconds)
+{
+    return parse_number(text, seconds) || parse_duration(text, seconds);
+}
+
 const char *format_time(double seconds, char text[TIME_TEXT_BYTES])
 {
     if (!(seconds >= earliest_date && seconds < latest_date)) {

@@ -14,6 +14,8 @@ double epoch_seconds(double stamp);
 
 /* A length of time with a unit: ms, s, m, h or d. A bare number is not one. */
 bool parse_duration(const char *text, double *seconds);
+/* The same, but a bare number is seconds. */
+bool parse_seconds(const char *text, double *seconds);
 
 /* For people: the local date and time, or the plain number if it is too small to be a date. */
 const char *format_time(double seconds, char text[TIME_TEXT_BYTES]);

@@ -95,8 +95,8 @@ int extract_features(const struct extract_options *options, struct reader *in, s
                         : feature_sets_parse(options->sets, &extractor.sets, err) < 0)
         return -1;
     extractor.engines = NEW(struct engine *, threads);
-    struct transform transform = {&extractor, options->wanted ? WINDOWS_TO_FILL_LANES : 1, prepare,
-                                  compute, false};
+    struct transform transform = {
+        &extractor, options->wanted ? WINDOWS_TO_FILL_LANES : 1, prepare, compute, false, NULL};
     int status = transform_run(&transform, in, out, threads, err);
     drop_plan(&extractor);
     free(extractor.engines);

@@ -66,6 +66,12 @@ static int read_batch(void *context, unsigned number, struct error *err)
     struct worker *worker = &run->workers[number];
     worker->flush = false;
     while (worker->batch.rows < run->batch_rows) {
+        const struct transform *stage = run->transform;
+        if (stage->is_outdated &&
+            stage->is_outdated(stage->context, run->flushed ? reader_input(run->in) : NULL)) {
+            run->next_header = schema_retain(run->header);
+            return 0;
+        }
         struct row row;
         enum read_status status = reader_next(run->in, run->flushed, &row, err);
         worker->flush = run->flushed = status == READ_WOULD_BLOCK;

@@ -22,6 +22,9 @@ struct transform {
                               struct error *err);
     void (*compute)(void *context, unsigned worker, const struct batch *batch);
     bool takes_scattered_rows; /* which can spare a copy */
+    /* Optional. Asked between rows whether to be prepared again. It may wait as long as `idle`, if
+     * that is given, has nothing to read. */
+    bool (*is_outdated)(void *context, const struct input *idle);
 };
 
 MUST_CHECK int transform_run(const struct transform *transform, struct reader *in,

@@ -1,13 +1,20 @@
+#include "base/note.h"
 #include "cli/cli.h"
 #include "learn/column_count.h"
 #include "learn/forest.h"
+#include "learn/merge.h"
+#include "learn/model_file.h"
 #include "learn/trainer.h"
 
 static const char *const criteria[] = {"gini", "entropy", NULL};
+static const char *const ways_to_cut[] = {"best", "random", NULL};
 
-static struct forest_options forest = {.trees = 100, .least_leaf = 1};
-static size_t criterion;
-static const char *columns = "sqrt";
+enum { DEFAULT_TREES = 100 };
+
+static struct forest_options forest = {.trees = DEFAULT_TREES, .least_leaf = 1};
+static size_t criterion, thresholds;
+static const char *columns = "sqrt", *part;
+static bool merge;
 
 static const struct cli_option options[] = {
     COUNT(0, "trees", &forest.trees, 1, 1e6, "trees to grow (default 100)"),
@@ -15,10 +22,14 @@ static const struct cli_option options[] = {
           "most splits from root to leaf (default 0: no limit)"),
     CHOICE(0, "criterion", "NAME", &criterion, criteria, "gini (the default) or entropy"),
     TEXT(0, "columns", "N", &columns, "tried at a split: a count, 15%, sqrt (default), log2, all"),
+    CHOICE(0, "thresholds", "HOW", &thresholds, ways_to_cut,
+           "best (the default), or random: extra trees"),
     COUNT(0, "leaf", &forest.least_leaf, 1, 1e9, "fewest rows in a leaf (default 1)"),
     FLAG(0, "balanced", &forest.balanced, "weigh the classes equally, whatever their sizes"),
     FLAG(0, "no-bootstrap", &forest.no_bootstrap, "give every tree every row"),
     COUNT(0, "seed", &forest.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
+    TEXT(0, "part", "K/N", &part, "grow only the Kth of N shares of the trees"),
+    FLAG(0, "merge", &merge, "join the FILEs, which are forests or the parts of one"),
     {0},
 };
 
@@ -35,15 +46,54 @@ static void tell_result(const struct dataset *data, const struct recipe *recipe)
 static struct model *train(const struct dataset *data, unsigned threads)
 {
     forest.criterion = (enum criterion)criterion;
+    forest.random_thresholds = thresholds == 1;
     forest.columns_per_split = column_count(columns, data->matrix.width);
     struct model *model = forest_train(data, &forest, threads);
     tell_result(data, &model->columns->recipe);
     return model;
 }
 
+static int parse_part(struct error *err)
+{
+    char *end;
+    forest.part = strtoul(part, &end, 10);
+    forest.parts = *end == '/' ? strtoul(end + 1, &end, 10) : 0;
+    if (*end || strchr(part, '-') || forest.part < 1 || forest.part > forest.parts)
+        return fail_usage(err, "--part takes K/N with K from 1 to N, such as 2/8, not '%s'", part);
+    if (forest.parts > forest.trees)
+        return fail_usage(err, "--part %s needs at least %zu trees, and --trees is %zu", part,
+                          forest.parts, forest.trees);
+    return 0;
+}
+
+static bool growth_was_set(void)
+{
+    return part || criterion || thresholds || !same_text(columns, "sqrt") ||
+           forest.trees != DEFAULT_TREES || forest.max_depth || forest.least_leaf != 1 ||
+           forest.seed || forest.balanced || forest.no_bootstrap;
+}
+
+static int merge_and_write(struct job *job, struct error *err)
+{
+    if (job->operands.count == 0)
+        return fail_usage(err, "--merge needs the files of the forests to join");
+    if (growth_was_set())
+        return fail_usage(err, "--merge grows no trees, and takes no option for growing them");
+    struct model *model = forests_merge(&job->operands, err);
+    if (!model)
+        return -1;
+    note("%zu tree%s from %zu file%s", model->tree_count, plural(model->tree_count),
+         job->operands.count, plural(job->operands.count));
+    int status = model_write(model, job->sink, err);
+    model_free(model);
+    return status;
+}
+
 static int run(struct job *job, struct error *err)
 {
-    if (column_count_check(columns, err) < 0)
+    if (merge)
+        return merge_and_write(job, err);
+    if (column_count_check(columns, err) < 0 || (part && parse_part(err) < 0))
         return -1;
     return train_and_write(job->in, train, job->threads, job->sink, err);
 }

@@ -12,6 +12,7 @@ struct training {
     const struct forest_options *options;
     struct growth_rules rules;
     struct model *model;
+    size_t first_tree; /* its number in the whole forest */
     struct grower **growers;
     struct gain **gains;
     uint32_t *by_class; /* the rows, class by class */
@@ -55,14 +56,14 @@ static void grow_one(void *context, size_t number, unsigned worker)
     struct training *training = context;
     if (!training->growers[worker])
         training->growers[worker] = grower_new(&training->rules);
-    struct rng rng = rng_for(training->options->seed, number);
+    struct rng rng = rng_for(training->options->seed, training->first_tree + number);
     struct drawn *sample = NEW(struct drawn, training->data->rows);
     size_t count =
         draw_sample(training, &rng, sample, training->in_bag + number * training->bag_bytes);
     training->gains[number] =
         grow_tree(training->growers[worker], sample, count, &rng, &training->model->trees[number]);
     free(sample);
-    progress("trees", ++training->grown, training->options->trees);
+    progress("trees", ++training->grown, training->model->tree_count);
 }
 
 static void judge_out_of_bag(void *context, size_t block, unsigned worker)
@@ -110,16 +111,60 @@ static void score_out_of_bag(struct training *training, unsigned threads)
     free(training->oob_classes);
 }
 
+/* Gains are whole multiples of this, so that they sum to the same in any grouping. */
+static double round_gain(double gain)
+{
+    const double grain = 0x1p-16;
+    return rint(gain / grain) * grain;
+}
+
+static void credit_gains(struct training *training)
+{
+    struct model *model = training->model;
+    for (size_t t = 0; t < model->tree_count; t++) {
+        for (size_t i = 0; i < model->trees[t].node_count; i++)
+            training->gains[t][i].amount = round_gain(training->gains[t][i].amount);
+        model_credit_gains(model, t, training->gains[t]);
+    }
+    forest_share_importance(model);
+}
+
+void forest_share_importance(struct model *model)
+{
+    double total = 0;
+    for (size_t i = 0; i < model->columns->count; i++)
+        total += model->facts[i].importance;
+    recipe_set_number(&model->columns->recipe, RECIPE_GAIN, total);
+    model_share_importance(model);
+}
+
+double forest_gain_of(const struct model *model, size_t column)
+{
+    double total = recipe_number(&model->columns->recipe, RECIPE_GAIN, NAN);
+    if (isnan(total)) /* not recorded: what whole trees gain on two equal classes */
+        total = (double)model->tree_count * model->trees->nodes->weight / 2;
+    return round_gain(model->facts[column].importance * total);
+}
+
+const char *const forest_settings[] = {RECIPE_TREES, "depth",      "leaf",     "columns_per_split",
+                                       "criterion",  "thresholds", "balanced", "bootstrap",
+                                       "seed",       NULL};
+
 static void record_settings(struct recipe *recipe, const struct forest_options *options)
 {
-    recipe_set_number(recipe, "trees", (double)options->trees);
+    recipe_set_number(recipe, RECIPE_TREES, (double)options->trees);
     recipe_set_number(recipe, "depth", (double)options->max_depth);
     recipe_set_number(recipe, "leaf", (double)options->least_leaf);
     recipe_set_number(recipe, "columns_per_split", (double)options->columns_per_split);
     recipe_set_text(recipe, "criterion", options->criterion == CRITERION_GINI ? "gini" : "entropy");
+    recipe_set_text(recipe, "thresholds", options->random_thresholds ? "random" : "best");
     recipe_set_number(recipe, "balanced", options->balanced);
     recipe_set_number(recipe, "bootstrap", !options->no_bootstrap);
     recipe_set_number(recipe, "seed", (double)options->seed);
+    if (options->parts) {
+        recipe_set_number(recipe, RECIPE_PART, (double)options->part);
+        recipe_set_number(recipe, RECIPE_PARTS, (double)options->parts);
+    }
 }
 
 struct model *forest_train(const struct dataset *data, const struct forest_options *options,
@@ -127,8 +172,10 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
 {
     struct model *model = model_new(data, LEARNER_FOREST);
     record_settings(&model->columns->recipe, options);
-    model->trees = NEW(struct tree, options->trees);
-    model->tree_count = options->trees;
+    size_t first = options->parts ? options->trees * (options->part - 1) / options->parts : 0,
+           end = options->parts ? options->trees * options->part / options->parts : options->trees;
+    model->tree_count = end - first;
+    model->trees = NEW(struct tree, model->tree_count);
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
     double *weights = model_class_weights(model, options->balanced);
     struct binned binned;
@@ -138,18 +185,19 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
         .options = options,
         .rules = {&binned, weights, class_count, options->criterion,
                   options->max_depth ? options->max_depth : SIZE_MAX, options->least_leaf,
-                  options->columns_per_split},
+                  options->columns_per_split,
+                  options->random_thresholds ? extents_measure(&binned, &data->matrix, threads)
+                                             : NULL},
         .model = model,
+        .first_tree = first,
         .growers = NEW(struct grower *, threads),
-        .gains = NEW(struct gain *, options->trees),
+        .gains = NEW(struct gain *, model->tree_count),
         .by_class = order_by_class(data, model),
-        .in_bag = mem_zeroed(options->trees, bag_bytes),
+        .in_bag = mem_zeroed(model->tree_count, bag_bytes),
         .bag_bytes = bag_bytes,
     };
-    parallel_for(threads, options->trees, grow_one, &training);
-    for (size_t i = 0; i < model->tree_count; i++)
-        model_credit_gains(model, i, training.gains[i]);
-    model_share_importance(model);
+    parallel_for(threads, model->tree_count, grow_one, &training);
+    credit_gains(&training);
     score_out_of_bag(&training, threads);
 
     for (unsigned i = 0; i < threads; i++)
@@ -158,6 +206,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
     free(training.gains);
     free(training.by_class);
     free(training.in_bag);
+    free(training.rules.extents);
     binned_free(&binned);
     free(weights);
     return model;

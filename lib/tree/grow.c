@@ -14,6 +14,7 @@ struct pending {
 struct grower {
     const struct growth_rules *rules;
     struct cutter *cutter;
+    struct random_cutter *random_cutter; /* or NULL */
     struct screen screen;
     struct crowd crowd;
     uint32_t *columns; /* shuffled as they are drawn */
@@ -37,6 +38,9 @@ struct grower *grower_new(const struct growth_rules *rules)
         .columns = NEW(uint32_t, rules->data->width),
         .spare = NEW(struct drawn, rules->data->rows),
     };
+    if (rules->extents)
+        grower->random_cutter =
+            random_cutter_new(rules->data, rules->extents, grower->cutter, rules->class_count);
     return grower;
 }
 
@@ -45,6 +49,7 @@ void grower_free(struct grower *grower)
     if (!grower)
         return;
     cutter_free(grower->cutter);
+    random_cutter_free(grower->random_cutter);
     free(grower->crowd.totals);
     free(grower->crowd.present);
     free(grower->crowd.ends);
@@ -83,6 +88,11 @@ static void try_columns(struct grower *grower, size_t first, size_t end, struct 
     const struct binned *data = grower->rules->data;
     for (size_t i = first; i < end; i++)
         draw_column(grower->columns, i, data->width, rng);
+    if (grower->random_cutter) {
+        for (size_t i = first; i < end; i++)
+            random_cutter_try(grower->random_cutter, &grower->crowd, grower->columns[i], rng, best);
+        return;
+    }
     float best_merit = -INFINITY, merits[SHEAF];
     uint32_t column = 0;
     for (size_t i = first; i < end; i += SHEAF) {
@@ -156,6 +166,8 @@ struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count
         gains[at.node] =
             (struct gain){split.column, split.merit - cutter_merit(grower->cutter, &grower->crowd)};
         struct tree_node *node = cut_node(tree, at.node, rules->data, &split);
+        if (grower->random_cutter)
+            random_cutter_place(grower->random_cutter, &split, node);
         uint32_t children = node->first;
         size_t left = partition(grower, node, sample + at.first, at.count);
         settle_missing(node, &split, left, at.count);

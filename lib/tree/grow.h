@@ -1,7 +1,7 @@
 /* Grows one classification tree on a sample of binned rows. */
 #pragma once
 
-#include "tree/split.h"
+#include "tree/random_cut.h"
 
 struct growth_rules {
     const struct binned *data;
@@ -9,6 +9,7 @@ struct growth_rules {
     size_t class_count;
     enum criterion criterion;
     size_t max_depth, least_leaf, columns_per_split;
+    column_extents *extents; /* for random thresholds; NULL for the best */
 };
 
 struct grower;

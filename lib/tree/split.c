@@ -101,6 +101,12 @@ static inline double split_merit(const struct cutter *cutter, const struct crowd
     return merit_of(cutter, left) + merit_of(cutter, right);
 }
 
+double cutter_split_merit(const struct cutter *cutter, const struct crowd *crowd,
+                          const uint32_t *left)
+{
+    return split_merit(cutter, crowd, left);
+}
+
 /* The one class that a bin holds, or -1 if it holds several. */
 static inline int sole_class(const struct crowd *crowd, const uint32_t *draws)
 {

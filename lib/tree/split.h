@@ -32,6 +32,9 @@ void cutter_free(struct cutter *cutter);
 
 /* The merit of leaving the crowd whole. A merit is the negated impurity, weighted. */
 double cutter_merit(const struct cutter *cutter, const struct crowd *crowd);
+/* The merit of sending that many draws of each class left; -INFINITY if a side is too small. */
+double cutter_split_merit(const struct cutter *cutter, const struct crowd *crowd,
+                          const uint32_t *left);
 /* Replaces `best` if the column offers better. */
 void cutter_try(struct cutter *cutter, const struct crowd *crowd, const uint8_t *codes,
                 uint32_t column, struct split *best);

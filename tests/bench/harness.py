@@ -77,12 +77,19 @@ def command_seconds(command: str, repeats: int = 5, **environment: str) -> float
     return best_seconds(lambda: shell(command, **environment), repeats)
 
 
+def usage(command: str, programs: list[str]) -> Any:
+    """By program: its CPU `seconds`, and its peak of resident memory in `mib`."""
+    pattern = rf"(?<![\w/.])({'|'.join(map(re.escape, programs))})(?= |$)"
+    timed = re.sub(pattern, r"/usr/bin/time -a -o usage -f '\1 %U %S %M' \1", command)
+    shell(f"rm -f usage; {timed}")
+    runs = pd.read_csv(SCRATCH / "usage", sep=" ", names=["program", "user", "system", "kib"])
+    runs = runs.assign(seconds=runs.user + runs.system, mib=runs.kib / 1024)
+    return runs.groupby("program", sort=False).agg({"seconds": "sum", "mib": "max"})
+
+
 def peak_mib(command: str, programs: list[str]) -> float:
     """The sum of the programs' peaks of resident memory, as if all came at once."""
-    pattern = rf"(?<![\w/.])({'|'.join(map(re.escape, programs))})(?= |$)"
-    shell("rm -f peaks; " + re.sub(pattern, r"/usr/bin/time -a -o peaks -f '\1 %M' \1", command))
-    peaks = pd.read_csv(SCRATCH / "peaks", sep=" ", names=["program", "kib"])
-    return float(peaks.groupby("program").kib.max().sum() / 1024)
+    return float(usage(command, programs).mib.sum())
 
 
 def score(predictions: str, metric: str = "macro_f1") -> float:
@@ -123,10 +130,15 @@ class Targets:
         self.missed = False
 
     def at_least(self, what: str, figure: float, target: float, unit: str = "x") -> None:
-        self.missed |= not figure >= target
+        self.judge(what, figure, f"{target:,g}{unit}", unit, figure >= target)
+
+    def at_most(self, what: str, figure: float, target: float, unit: str = "x") -> None:
+        self.judge(what, figure, f"at most {target:,g}{unit}", unit, figure <= target)
+
+    def judge(self, what: str, figure: float, target: str, unit: str, met: bool) -> None:
+        self.missed |= not met
         shown = f"{figure:,.0f}" if figure >= 1000 else f"{figure:.4g}"
-        verdict = "met" if figure >= target else "MISSED"
-        print(f"{what}: {shown}{unit} (target {target:,g}{unit}: {verdict})")
+        print(f"{what}: {shown}{unit} (target {target}: {'met' if met else 'MISSED'})")
 
     def exit(self) -> None:
         sys.exit(self.missed)

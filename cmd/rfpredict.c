@@ -1,23 +1,21 @@
 #include "cli/cli.h"
-#include "learn/committee.h"
+#include "cli/signals.h"
+#include "learn/judge.h"
 
-static struct text_list models;
+static struct judge_options judging;
 
 static const struct cli_option options[] = {
-    LIST('m', "model", "FILE", &models, "the model; several make a committee"),
+    LIST('m', "model", "FILE", &judging.models,
+         "the model, read again on SIGHUP; several make a committee"),
     {0},
 };
 
 static int run(struct job *job, struct error *err)
 {
-    if (models.count == 0)
+    if (judging.models.count == 0)
         return fail_usage(err, "name a model with -m");
-    struct committee committee;
-    int status = committee_load(&committee, &models, err);
-    if (status == 0)
-        status = committee_predict(&committee, job->in, job->out, job->threads, err);
-    committee_free(&committee);
-    return status;
+    signals_reload_on_hangup();
+    return judge_rows(&judging, job->in, job->out, job->threads, err);
 }
 
 int main(int argc, char **argv)

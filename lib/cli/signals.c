@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/reload.h"
 #include "base/replace.h"
 #include "base/stop.h"
 
@@ -54,6 +55,20 @@ void signals_init(bool gentle)
     signal(SIGINT, on_signal);
     if (signal(SIGHUP, on_signal) == SIG_IGN)
         signal(SIGHUP, SIG_IGN);
+}
+
+static void on_hangup(int number)
+{
+    (void)number;
+    int saved = errno;
+    reload_request();
+    errno = saved;
+}
+
+void signals_reload_on_hangup(void)
+{
+    reload_init();
+    signal(SIGHUP, on_hangup);
 }
 
 void signals_reraise(void)

@@ -1,11 +1,17 @@
 /* One or more models that are applied together. */
 #pragma once
 
+#include "base/list.h"
 #include "learn/model.h"
-#include "stream/transform.h"
+
+struct member_model {
+    struct model *model;
+    size_t *columns, *classes; /* from its own numbers to the committee's */
+    bool reads_in_place;       /* its columns are the committee's first, in order */
+};
 
 struct committee {
-    struct model **members;
+    struct member_model *members;
     size_t count;
     struct schema *columns; /* that any member reads, with the first one's recipe */
     struct names classes;   /* that any member knows, in alphabetical order */
@@ -16,6 +22,13 @@ MUST_CHECK int committee_load(struct committee *committee, const struct text_lis
                               struct error *err);
 void committee_free(struct committee *committee);
 
-/* The stage that turns features into predictions. */
-MUST_CHECK int committee_predict(const struct committee *committee, struct reader *in,
-                                 struct writer *out, unsigned threads, struct error *err);
+/* Rows of the committee's columns, as one member reads them. */
+struct member_rows {
+    const union cell *const *cells;
+    const union cell **copies;
+    double *values;
+};
+
+struct member_rows member_rows_of(const struct member_model *member, const union cell *const *rows,
+                                  size_t count);
+void member_rows_free(struct member_rows *rows);

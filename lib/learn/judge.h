@@ -1,0 +1,12 @@
+/* The stage that turns features into predictions. */
+#pragma once
+
+#include "base/list.h"
+#include "stream/transform.h"
+
+struct judge_options {
+    struct text_list models; /* their paths, which are read again on a request to reload */
+};
+
+MUST_CHECK int judge_rows(const struct judge_options *options, struct reader *in,
+                          struct writer *out, unsigned threads, struct error *err);

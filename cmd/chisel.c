@@ -5,29 +5,44 @@
 enum { USUAL_KEEP = 2000 };
 
 static size_t keep;
-static bool rank;
+static bool rank, statistics, merge;
+static const char *using;
 
 static const struct cli_option options[] = {
     COUNT('k', "keep", &keep, 1, MAX_COLUMNS, "columns to keep (default 2000; with --rank, all)"),
     FLAG(0, "rank", &rank, "write the ranking in place of the rows"),
+    FLAG(0, "statistics", &statistics, "write the sums that the score rests on, for one shard"),
+    FLAG(0, "merge", &merge, "read shards' statistics, and write those of all"),
+    TEXT(0, "using", "FILE", &using, "choose by these statistics, not by the input's own"),
     {0},
 };
 
 static int prepare(struct job *job, struct error *err)
 {
-    (void)err;
+    if (using && (rank || statistics || merge))
+        return fail_usage(err, "--using writes rows; leave out --rank, --statistics and --merge");
+    if (rank && statistics)
+        return fail_usage(err, "give either --rank or --statistics");
+    if (keep && !rank && (statistics || merge))
+        return fail_usage(err, "statistics cover every column; give -k with --using or --rank");
     job->writing.table.fitted = rank;
     return 0;
 }
 
 static int run(struct job *job, struct error *err)
 {
-    return job_pump(job,
-                    selector_new(keep   ? keep
-                                 : rank ? MAX_COLUMNS
-                                        : USUAL_KEEP,
-                                 rank, job->sink, err),
-                    err);
+    struct select_options select = {
+        .keep = keep   ? keep
+                : rank ? MAX_COLUMNS
+                       : USUAL_KEEP,
+        .merges = merge,
+        .writes = rank                  ? WRITES_RANKING
+                  : statistics || merge ? WRITES_STATISTICS
+                                        : WRITES_ROWS,
+    };
+    struct sink *stage = using ? selector_from_statistics(using, select.keep, job->sink, err)
+                               : selector_new(&select, job->sink, err);
+    return job_pump(job, stage, err);
 }
 
 int main(int argc, char **argv)

@@ -15,6 +15,19 @@ struct chi_square {
     double *lows, *highs;
     size_t *unset, unset_count; /* the columns that have no origin yet */
     struct class_sums *classes;
+    double *shifts; /* from each origin to that of the shard being merged; NaN if it has none */
+};
+
+enum { ORIGIN, LOW, HIGH, ROWS, FINITE, SUM };
+
+const struct statistic chi_square_statistics[] = {
+    [ORIGIN] = {"origin", false},
+    [LOW] = {"low", false},
+    [HIGH] = {"high", false},
+    [ROWS] = {"rows", true},
+    [FINITE] = {"finite", true},
+    [SUM] = {"sum", true},
+    {NULL, false},
 };
 
 struct chi_square *chi_square_new(size_t width)
@@ -27,6 +40,7 @@ struct chi_square *chi_square_new(size_t width)
         .highs = NEW(double, width),
         .unset = NEW(size_t, width),
         .unset_count = width,
+        .shifts = NEW(double, width),
     };
     for (size_t i = 0; i < width; i++)
         sums->unset[i] = i;
@@ -46,6 +60,7 @@ void chi_square_free(struct chi_square *sums)
     free(sums->lows);
     free(sums->highs);
     free(sums->unset);
+    free(sums->shifts);
     free(sums);
 }
 
@@ -65,13 +80,18 @@ static void accumulate(size_t width, const double *restrict values, const double
     }
 }
 
-void chi_square_add(struct chi_square *sums, size_t class_id, const double *values)
+static struct class_sums *sums_of_class(struct chi_square *sums, size_t class_id)
 {
-    if (class_id == sums->class_count) {
-        RESIZE(sums->classes, ++sums->class_count);
-        sums->classes[class_id] =
+    while (class_id >= sums->class_count) {
+        RESIZE(sums->classes, sums->class_count + 1);
+        sums->classes[sums->class_count++] =
             (struct class_sums){0, NEW(double, sums->width), NEW(double, sums->width)};
     }
+    return &sums->classes[class_id];
+}
+
+static void find_origins(struct chi_square *sums, const double *values)
+{
     for (size_t i = sums->unset_count; i-- > 0;) {
         size_t column = sums->unset[i];
         if (isfinite(values[column])) {
@@ -79,9 +99,62 @@ void chi_square_add(struct chi_square *sums, size_t class_id, const double *valu
             sums->unset[i] = sums->unset[--sums->unset_count];
         }
     }
-    struct class_sums *own = &sums->classes[class_id];
+}
+
+void chi_square_add(struct chi_square *sums, size_t class_id, const double *values)
+{
+    struct class_sums *own = sums_of_class(sums, class_id);
+    find_origins(sums, values);
     own->rows++;
     accumulate(sums->width, values, sums->origins, sums->lows, sums->highs, own->sums, own->finite);
+}
+
+void chi_square_export(const struct chi_square *sums, size_t which, size_t class_id, double *values)
+{
+    const struct class_sums *own =
+        chi_square_statistics[which].by_class ? &sums->classes[class_id] : &(struct class_sums){0};
+    const double *const kept[] = {[ORIGIN] = sums->origins,
+                                  [LOW] = sums->lows,
+                                  [HIGH] = sums->highs,
+                                  [FINITE] = own->finite,
+                                  [SUM] = own->sums};
+    for (size_t i = 0; i < sums->width; i++)
+        values[i] = which == ROWS ? own->rows : kept[which][i];
+    for (size_t i = 0; which == ORIGIN && i < sums->unset_count; i++)
+        values[sums->unset[i]] = NAN;
+}
+
+static void merge_class(struct chi_square *sums, size_t which, struct class_sums *own,
+                        const double *values)
+{
+    if (which == ROWS)
+        own->rows += values[0];
+    for (size_t i = 0; i < sums->width; i++) {
+        if (which == SUM) {
+            own->sums[i] += values[i];
+        } else if (which == FINITE && values[i] > 0) {
+            own->finite[i] += values[i];
+            own->sums[i] += values[i] * sums->shifts[i];
+        }
+    }
+}
+
+void chi_square_merge(struct chi_square *sums, size_t which, size_t class_id, const double *values)
+{
+    if (chi_square_statistics[which].by_class) {
+        merge_class(sums, which, sums_of_class(sums, class_id), values);
+        return;
+    }
+    if (which == ORIGIN)
+        find_origins(sums, values);
+    for (size_t i = 0; i < sums->width; i++) {
+        if (which == ORIGIN)
+            sums->shifts[i] = values[i] - sums->origins[i];
+        else if (which == LOW)
+            sums->lows[i] = fmin(sums->lows[i], values[i] + sums->shifts[i]);
+        else
+            sums->highs[i] = fmax(sums->highs[i], values[i] + sums->shifts[i]);
+    }
 }
 
 static double score_of(const struct chi_square *sums, size_t column)

@@ -26,6 +26,15 @@ int examples_bind(struct examples *examples, const struct schema *schema, struct
     return 0;
 }
 
+int examples_class(struct examples *examples, const char *label, size_t *class_id,
+                   struct error *err)
+{
+    if ((*class_id = names_add(&examples->classes, label)) >= MAX_CLASSES)
+        return fail(err, "more than %d classes, which is the limit; check the label column",
+                    MAX_CLASSES);
+    return 0;
+}
+
 int examples_read(struct examples *examples, const struct row *row, size_t *class_id,
                   struct error *err)
 {
@@ -34,9 +43,8 @@ int examples_read(struct examples *examples, const struct row *row, size_t *clas
         examples->unlabelled++;
         return 0;
     }
-    if ((*class_id = names_add(&examples->classes, label)) >= MAX_CLASSES)
-        return fail(err, "more than %d classes, which is the limit; check the label column",
-                    MAX_CLASSES);
+    if (examples_class(examples, label, class_id, err) < 0)
+        return -1;
     binding_gather(&examples->binding, row->cells, examples->values);
     examples->labelled++;
     return 1;

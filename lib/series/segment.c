@@ -7,6 +7,22 @@ static double *row_at(const struct segment *segment, size_t index)
     return segment->rows + (index - segment->first_kept) * segment->width;
 }
 
+void segment_park(struct segment *segment)
+{
+    if (!segment->rows)
+        return;
+    size_t cells = (segment->length - segment->first_kept) * segment->width;
+    segment->parked = parcel_pack(segment->rows, cells * sizeof(double));
+    segment->rows = NULL;
+}
+
+static void wake(struct segment *segment)
+{
+    if (segment->parked.packed)
+        segment->rows =
+            parcel_unpack(&segment->parked, segment->capacity * segment->width * sizeof(double));
+}
+
 static void widen(struct segment *segment, size_t width)
 {
     size_t old = segment->width, kept = segment->length - segment->first_kept;
@@ -36,8 +52,9 @@ static void make_room(struct segment *segment, const struct window_shape *shape)
         segment->first_kept = needed_from;
     }
     if (segment->length - segment->first_kept == segment->capacity || segment->capacity < most) {
+        /* In few steps, as those of a whole fleet leave holes in the heap. */
         segment->capacity =
-            max_size(segment->capacity + 1, min_size(segment->capacity * 2 + 8, most));
+            max_size(segment->capacity + 1, min_size(segment->capacity * 8 + 8, most));
         RESIZE(segment->rows, segment->capacity * segment->width);
     }
 }
@@ -122,6 +139,7 @@ static size_t add_while_whole(struct segment *segment, const struct window_shape
 void segment_add(struct segment *segment, const struct window_shape *shape,
                  const struct sample *sample)
 {
+    wake(segment);
     if (segment->width < shape->width)
         widen(segment, shape->width);
     if (segment->length == 0)
@@ -161,6 +179,7 @@ void segment_add(struct segment *segment, const struct window_shape *shape,
 
 void segment_close(struct segment *segment, const struct window_shape *shape)
 {
+    wake(segment);
     for (size_t i = 0; i < segment->width; i++)
         if (segment->columns[i].hole <= shape->max_gap)
             fill_hole(segment, i, segment->length, NAN);
@@ -208,6 +227,7 @@ void segment_free(struct segment *segment)
         free(segment->spans[i].keys);
     free(segment->spans);
     free(segment->rows);
+    parcel_free(&segment->parked);
     free(segment->columns);
     *segment = (struct segment){0};
 }

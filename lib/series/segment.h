@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frame/row.h"
+#include "series/parcel.h"
 
 /* In samples. `width` and `key_count` may grow between calls. */
 struct window_shape {
@@ -35,10 +36,11 @@ struct key_span {
 
 /* Zeroed means not begun. */
 struct segment {
-    size_t length;     /* samples taken, with gaps */
-    size_t settled;    /* of those, the ones that can no longer change */
-    size_t next_start; /* of the coming window */
-    double *rows;      /* samples from `first_kept` on */
+    size_t length;        /* samples taken, with gaps */
+    size_t settled;       /* of those, the ones that can no longer change */
+    size_t next_start;    /* of the coming window */
+    double *rows;         /* samples from `first_kept` on */
+    struct parcel parked; /* in place of the rows, while parked */
     size_t first_kept, capacity, width;
     struct column_state *columns;
     bool whole; /* the latest sample gave every column a value */
@@ -55,4 +57,6 @@ void segment_close(struct segment *segment, const struct window_shape *shape);
  * all of its samples agree. */
 const double *segment_take_window(struct segment *segment, const struct window_shape *shape,
                                   size_t *start, struct field *keys);
+/* Makes it small until it is next used. Take every ready window first. */
+void segment_park(struct segment *segment);
 void segment_free(struct segment *segment);

@@ -131,6 +131,11 @@ int timeline_flush(struct timeline *timeline, struct timeline_rules *rules, stru
     return status;
 }
 
+void timeline_park(struct timeline *timeline)
+{
+    segment_park(&timeline->segment);
+}
+
 static void hold(struct timeline *timeline, struct timeline_rules *rules,
                  const struct sample *sample)
 {

@@ -30,6 +30,8 @@ void timeline_free(void *timeline);
 
 MUST_CHECK int timeline_add(struct timeline *timeline, struct timeline_rules *rules,
                             struct sample *sample, struct error *err);
+/* Makes it small until its next sample. */
+void timeline_park(struct timeline *timeline);
 /* Ends the current segment, with the windows that were still waiting. */
 MUST_CHECK int timeline_flush(struct timeline *timeline, struct timeline_rules *rules,
                               struct error *err);

@@ -17,6 +17,7 @@ struct windower {
     struct timeline_rules rules;
     struct roster series;
     struct node_watch watch;
+    uint64_t parked_in; /* the latest round in which ended jobs were parked */
     struct schema *schema;
     struct field *fields;
     size_t samples, windows, timeless, silences;
@@ -110,6 +111,20 @@ static int forget_idle(struct windower *windower, double now, struct error *err)
     return 0;
 }
 
+/* A job that its node has left behind has most likely ended, but is kept in case it has not.
+ * At full size, the ended jobs of a fleet would double its memory. */
+static void park_ended_jobs(struct windower *windower)
+{
+    uint64_t round = windower->watch.round, rounds = windower->rules.shape.max_gap + 2;
+    for (struct member *series = windower->series.oldest; series && round - series->seen >= rounds;
+         series = series->newer) {
+        const struct member *node = roster_find(&windower->watch.nodes, series->node, NULL);
+        if (!node || node->time - series->time >= (double)rounds * windower->rules.period)
+            timeline_park(series->state);
+    }
+    windower->parked_in = round;
+}
+
 static int add_sample(struct windower *windower, const struct row *row, struct error *err)
 {
     struct intake *intake = &windower->intake;
@@ -136,7 +151,11 @@ static int add_sample(struct windower *windower, const struct row *row, struct e
         timeline_add(series->state, &windower->rules, sample, err) < 0)
         return -1;
     /* Series with no times cannot be late, so they are kept to the end. */
-    return intake->time_slot == NOT_FOUND ? 0 : forget_idle(windower, sample->time, err);
+    if (intake->time_slot == NOT_FOUND)
+        return 0;
+    if (windower->watch.round != windower->parked_in)
+        park_ended_jobs(windower);
+    return forget_idle(windower, sample->time, err);
 }
 
 static int choose_period(struct windower *windower, struct error *err)

@@ -74,6 +74,23 @@ cells() { tswin --to csv "$@" | sed 1d | cut -d, -f6-; }
     is "$(lines label,run,a x,r,1 x,r,2 y,r,3 y,r,4 | tswin -w 2 -s 1 | columns label,run)" x,r ,r y,r
 }
 
+@test "a job that its node left for another goes on where it stopped" {
+    job() { for t in $(seq "$2" "$3"); do echo "$t,n1,$1,$((t * t))"; done; }
+    windows() { { echo time,node,job,a && cat; } | tswin -w 20 -s 5 | tscat --where job=1 --to csv; }
+    { job 1 0 29 && job 2 0 99 && job 1 30 59; } | windows | cmp - <(job 1 0 59 | windows)
+}
+
+@test "when every node starts a new job, memory does not double" {
+    needs_true_memory
+    fleet() {
+        awk -v span="$1" 'BEGIN { printf "time,node,job"; for (m = 0; m < 100; m++) { printf ",m%d", m; cells = cells "," m }
+            for (t = 0; t < 160; t++) for (n = 0; n < 400; n++) printf "\n%d,n%d,%d%s", t, n, t / span, cells; print "" }'
+    }
+    fleet 160 >steady.csv
+    fleet 80 >turnover.csv
+    holds "$(peak_kib tswin turnover.csv) < 1.4 * $(peak_kib tswin steady.csv)"
+}
+
 @test "a column that a later header adds is missing before it" {
     is "$(lines time,a 0,1 1,2 2,3 time,b,a 3,9,4 | tswin -w 2 -s 2 --to jsonl | grep -o '"a".*')" '"a":[1,2]}' '"a":[3,4],"b":[null,9]}'
 }

@@ -42,8 +42,8 @@ static int run(struct job *job, struct error *err)
     struct reader **readers = NEW(struct reader *, names.count);
     for (size_t i = 0; i < names.count; i++)
         readers[i] = reader_new(files[i].items, files[i].count, names.items[i], &job->reading);
-    int status = names.count ? join_sources(readers, (const char *const *)names.items, names.count,
-                                            job->out, err)
+    struct join_sources sources = {readers, (const char *const *)names.items, names.count, false};
+    int status = names.count ? join_sources(&sources, job->out, err)
                              : fail_usage(err, "name the files to join");
     for (size_t i = 0; i < names.count; i++) {
         reader_free(readers[i]);

@@ -6,12 +6,17 @@
 #include "live/store.h"
 #include "series/join.h"
 
+static bool is_directory(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
 static int find_stems(const struct text_list *places, struct names *stems, struct error *err)
 {
     for (size_t i = 0; i < places->count; i++) {
         const char *place = places->items[i], *slash = strrchr(place, '/');
-        struct stat found;
-        if (stat(place, &found) == 0 && S_ISDIR(found.st_mode)) {
+        if (is_directory(place)) {
             if (store_sources(place, stems, err) < 0)
                 return -1;
             continue;
@@ -56,8 +61,12 @@ int follow_and_join(const struct text_list *places, bool from_newest,
         else
             status = -1;
     }
+    /* A source that is named is needed. One that is only found may be of a sampler long dead. */
+    struct join_sources sources = {readers, (const char *const *)names.items, stems.count, false};
+    for (size_t i = 0; i < places->count; i++)
+        sources.may_never_start |= is_directory(places->items[i]);
     if (status == 0)
-        status = join_sources(readers, (const char *const *)names.items, stems.count, out, err);
+        status = join_sources(&sources, out, err);
     for (size_t i = 0; i < stems.count; i++) {
         reader_free(readers[i]);
         status = follower_end(followers[i], err) < 0 ? -1 : status;

@@ -19,6 +19,7 @@ struct feed {
     size_t time_slot, node_slot;
     size_t lacked; /* joined rows that had nothing of it, while it had more to give */
     size_t rows;
+    bool stall_told;
 };
 
 struct node {
@@ -46,6 +47,13 @@ static void node_free(void *state)
     free(node);
 }
 
+static void tell_of_stall(struct join *join, size_t source)
+{
+    if (!join->feeds[source].stall_told)
+        note("%s is quiet; going on without it", join->names[source]);
+    join->feeds[source].stall_told = true;
+}
+
 /* Writes what is ready, and gives the source that the node then wants, if any. */
 static int drain(struct join *join, struct node *node, bool force, size_t *wanted,
                  struct error *err)
@@ -58,6 +66,8 @@ static int drain(struct join *join, struct node *node, bool force, size_t *wante
         for (size_t i = 0; i < join->state.count; i++) {
             const struct source_state *source = &join->state.sources[i];
             join->feeds[i].lacked += !join->rows[i] && (!source->ended || source->time > time);
+            if (!join->rows[i] && source->stalled)
+                tell_of_stall(join, i);
             whole = whole && join->rows[i];
         }
         join->written++;
@@ -126,6 +136,23 @@ static int take_row(struct join *join, size_t source, const struct row *row, str
     return 0;
 }
 
+static bool all_are_quiet(const struct join *join)
+{
+    for (size_t i = 0; i < join->state.count; i++)
+        if (!join->state.sources[i].stalled && !join->state.sources[i].ended)
+            return false;
+    return true;
+}
+
+/* When all have paused, as behind one slow disk, the first to go on says nothing of the others. */
+static void hear_from(struct join *join, size_t source)
+{
+    if (join->state.sources[source].stalled && all_are_quiet(join))
+        for (size_t i = 0; i < join->state.count; i++)
+            join->state.sources[i].stalled = false;
+    join->state.sources[source].stalled = join->feeds[source].stall_told = false;
+}
+
 static enum read_status read_source(struct join *join, size_t source, bool wait, struct error *err)
 {
     struct feed *feed = &join->feeds[source];
@@ -139,7 +166,7 @@ static enum read_status read_source(struct join *join, size_t source, bool wait,
         if (feed->rows == 0)
             merger_expect(join->merger, source, row.schema);
     } else if (status == READ_OK) {
-        join->state.sources[source].stalled = false;
+        hear_from(join, source);
         return take_row(join, source, &row, err) < 0 ? READ_FAILED : READ_OK;
     } else if (status == READ_END) {
         join->state.sources[source].ended = true;
@@ -229,23 +256,24 @@ static void tell_counts(const struct join *join)
                  join->names[i]);
 }
 
-int join_sources(struct reader *const *readers, const char *const *names, size_t count,
-                 struct writer *out, struct error *err)
+int join_sources(const struct join_sources *sources, struct writer *out, struct error *err)
 {
+    size_t count = sources->count;
     struct join join = {
         .state = {.sources = NEW(struct source_state, count), .count = count},
         .feeds = NEW(struct feed, count),
-        .names = names,
+        .names = sources->names,
         .out = out,
-        .merger = merger_new(names, count, writer_sink(out)),
+        .merger = merger_new(sources->names, count, writer_sink(out)),
         .rows = NEW(const struct row *, count),
     };
     int status = 1;
     for (size_t i = 0; i < count && status > 0; i++)
-        status = reader_start(readers[i], err) < 0 ? -1 : 1;
+        status = reader_start(sources->readers[i], err) < 0 ? -1 : 1;
     for (size_t i = 0; i < count && status > 0; i++) {
-        join.feeds[i].reader = readers[i];
-        status = read_source(&join, i, true, err) == READ_FAILED ? -1 : 1; /* its header */
+        join.feeds[i].reader = sources->readers[i];
+        enum read_status header = read_source(&join, i, !sources->may_never_start, err);
+        status = header == READ_FAILED ? -1 : 1;
     }
     while (status > 0)
         status = advance(&join, err);

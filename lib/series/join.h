@@ -5,5 +5,12 @@
 #include "stream/reader.h"
 #include "stream/writer.h"
 
-MUST_CHECK int join_sources(struct reader *const *readers, const char *const *names, size_t count,
-                            struct writer *out, struct error *err);
+struct join_sources {
+    struct reader **readers;
+    const char *const *names;
+    size_t count;
+    bool may_never_start; /* so one that has no header yet is waited for only as any quiet one is */
+};
+
+MUST_CHECK int join_sources(const struct join_sources *sources, struct writer *out,
+                            struct error *err);

@@ -80,6 +80,32 @@ has_row() { grep -q "^$1.001,n1,$1,$1\$" out; }
     is "$(columns v::a <out--newest | xargs)" '3 4'
 }
 
+@test "a directory is followed past a source that never starts" {
+    mkdir store
+    { header && rows {1..70}; } >store/a
+    : >store/dead
+    tsjoin --follow store --to csv >out 2>err 3>&- &
+    running=$!
+    eventually grep -q '^7.001,n1,7$' out
+    grep -q 'dead is quiet; going on without it' err
+}
+
+@test "after a pause of all sources, the first to go on waits for the others" {
+    mkfifo a b
+    tsjoin a b --to csv >out 3>&- &
+    running=$!
+    exec 5<>a 6<>b
+    { header && rows {1..9}; } | tee /dev/fd/5 >&6
+    eventually has_row 9
+    sleep 7
+    rows {10..99} >&5
+    sleep 0.2
+    rows {10..99} >&6
+    exec 5>&- 6>&-
+    wait "$running"
+    is "$(awk -F, '$3 == $4' out | wc -l)" 99
+}
+
 @test "sacct gives samples their job and application, by node list and time" {
     cat >jobs.txt <<'END'
 JobID|JobName|State|Start|End|NodeList

@@ -14,6 +14,11 @@
 #define THIS_BUILD(name) name##_portable
 #endif
 
+/* Ends the declaration of what only kernels use, so that they can call it by its plain name. */
+#define PER_ISA(name) __asm__(EXPANDED_TEXT(THIS_BUILD(name)))
+#define EXPANDED_TEXT(name) AS_TEXT(name)
+#define AS_TEXT(name) #name
+
 /* Follows a function type, to declare every build. */
 #define EVERY_BUILD(name) name##_scalar, name##_portable, name##_avx2, name##_avx512
 

@@ -7,22 +7,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/isa.h"
+
 #if defined(ISA_avx512)
 #define LANES 8
-#define ISA_SUFFIX "_avx512"
 #elif defined(ISA_avx2)
 #define LANES 4
-#define ISA_SUFFIX "_avx2"
 #elif defined(ISA_scalar)
 #define LANES 1
-#define ISA_SUFFIX "_scalar"
 #else
 #define LANES 2
-#define ISA_SUFFIX "_portable"
 #endif
-
-/* Ends the declaration of anything that kernels share, to give each build its own symbol. */
-#define PER_ISA(name) __asm__(#name ISA_SUFFIX)
 
 #if LANES > 1 && defined(__x86_64__)
 #include <immintrin.h>

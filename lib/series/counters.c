@@ -13,7 +13,8 @@ static const char *const counters[] = {
     /* procstat and procstat2 */
     "user", "nice", "sys", "idle", "iowait", "irq", "softirq", "steal", "guest", "guest_nice",
     "per_core_*", "cpu_list[_.]*", "hwintr_count", "context_switches", "processes", "softirq_count",
-    NULL};
+    /* Prometheus */
+    "node_*_total", "*_total{*", "node_vmstat_pg*", "node_vmstat_pswp*", NULL};
 
 /* Gauges and rates that the patterns above would take. */
 static const char *const exceptions[] = {"workingset_nodes", "*cpu_enabled*", "*[/%]*", NULL};
@@ -33,12 +34,18 @@ static bool is_listed(const char *const *patterns, const char *name)
     return *patterns != NULL;
 }
 
+/* A slash among Prometheus's labels, as in a mount point, makes no rate. */
+static bool is_exception(const char *name)
+{
+    return !strchr(name, '{') && is_listed(exceptions, name);
+}
+
 bool is_known_counter(const char *name)
 {
-    return is_listed(counters, name) && !is_listed(exceptions, name);
+    return is_listed(counters, name) && !is_exception(name);
 }
 
 bool is_known_gauge(const char *name)
 {
-    return !is_known_counter(name) && (is_listed(gauges, name) || is_listed(exceptions, name));
+    return !is_known_counter(name) && (is_listed(gauges, name) || is_exception(name));
 }

@@ -61,6 +61,7 @@ cells() { tswin --to csv "$@" | sed 1d | cut -d, -f6-; }
     is "$(counters | cells -w 2 --counters 'x*')" 2,3,10,10,100,100
     is "$(counters | cells -w 2 --counters auto)" 2,3,10,10,100,100
     is "$(counters | cells -w 2 --counters none)" 1,2,10,20,100,200
+    is "$(lines 'node_forks_total,io_total{at=/},pgpgin/s' 1,10,100 3,30,300 | cells -w 1)" 2,20,300
 }
 
 @test "a repeated row and two swapped rows change nothing, and are counted" {

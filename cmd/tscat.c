@@ -1,9 +1,10 @@
 #include "cli/cli.h"
+#include "collect/collection.h"
 #include "stream/picker.h"
 #include "stream/summary.h"
 
 static struct pick_options picking;
-static bool info, salvage;
+static bool info, salvage, wide;
 
 static const struct cli_option options[] = {
     LIST(0, "where", "NAME=VALUE", &picking.conditions,
@@ -12,6 +13,7 @@ static const struct cli_option options[] = {
     TEXT(0, "until", "TIME", &picking.until, "keep the rows before this time"),
     LIST(0, "keep", "GLOB", &picking.columns.keep, "keep only these columns, and the keys"),
     LIST(0, "drop", "GLOB", &picking.columns.drop, "leave out these columns"),
+    FLAG(0, "wide", &wide, "give each metric of a long table a column"),
     FLAG(0, "info", &info, "describe the input in place of writing it"),
     FLAG(0, "salvage", &salvage, "keep the whole rows of a cut stream"),
     {0},
@@ -21,6 +23,13 @@ static int prepare(struct job *job, struct error *err)
 {
     (void)err;
     job->reading.salvage = salvage;
+    job->reading.wide = wide;
+    for (size_t i = 0; i < picking.conditions.count; i++) {
+        const char *condition = picking.conditions.items[i];
+        char *name = mem_text(condition, strcspn(condition, " =!<>"));
+        job->reading.csv.line_a_device |= column_names_device(name);
+        free(name);
+    }
     if (info)
         job_is_a_listing(job);
     return 0;

@@ -34,6 +34,7 @@ static int run(struct job *job, struct error *err)
     if (job->operands.count == 0 || (newest && !follow))
         return fail_usage(err, job->operands.count ? "--newest needs --follow"
                                                    : "name the files to join");
+    job->reading.wide = true;
     if (follow)
         return follow_and_join(&job->operands, newest, &job->reading, job->out, err);
     struct names names = {0};

@@ -71,6 +71,7 @@ static struct schema *metrics_of_models(struct error *err)
 
 static int run(struct job *job, struct error *err)
 {
+    job->reading.wide = true;
     struct schema *metrics = NULL;
     if (models.count && !(metrics = metrics_of_models(err)))
         return -1;

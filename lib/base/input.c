@@ -6,8 +6,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/note.h"
 #include "base/stop.h"
+#include "base/utf16.h"
 
 enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, MAGIC_BYTES = 4 };
 enum { LEAST_VIEW_BYTES = 4 << 20, RELEASE_BYTES = 2 << 20 };
@@ -51,7 +54,11 @@ void input_close(struct input *in)
         close(in->fd);
     buf_free(&in->data);
     buf_free(&in->raw);
+    buf_free(&in->units);
     ZSTD_freeDCtx(in->zstd);
+    if (in->gzip)
+        inflateEnd(in->gzip);
+    free(in->gzip);
     *in = (struct input){0};
 }
 
@@ -85,7 +92,7 @@ static enum read_status read_chunk(struct input *in, struct buf *to, bool wait, 
             enum read_status status = await_bytes(in, wait);
             if (status != READ_OK)
                 return status;
-        } else if (stop_requested()) {
+        } else if (stop_requested() && !in->ignores_stop) {
             return fail(err, "%s: interrupted before its end", in->name);
         }
         ssize_t got = read(in->fd, buf_room(to, CHUNK_BYTES), CHUNK_BYTES);
@@ -117,21 +124,41 @@ static bool may_be_zstd(const char *bytes, size_t length)
            ((bytes[0] & 0xf0) == 0x50 && memcmp(bytes + 1, "\x2a\x4d\x18", length - 1) == 0);
 }
 
-static enum read_status find_coding(struct input *in, bool wait, struct error *err)
+static bool may_be_gzip(const char *bytes, size_t length)
+{
+    return length == 0 || memcmp(bytes, "\x1f\x8b", min_size(length, 2)) == 0;
+}
+
+static void start_zstd(struct input *in)
+{
+    if (!in->zstd && !(in->zstd = ZSTD_createDCtx()))
+        mem_exhausted();
+    in->coding = CODING_ZSTD;
+}
+
+static void start_gzip(struct input *in)
+{
+    enum { GZIP_WRAPPER = 16 };
+    if (in->gzip)
+        inflateReset(in->gzip);
+    else if (inflateInit2(in->gzip = NEW(z_stream, 1), MAX_WBITS + GZIP_WRAPPER) != Z_OK)
+        mem_exhausted();
+    in->coding = CODING_GZIP;
+}
+
+static enum read_status find_coding(struct input *in, struct buf *to, bool wait, struct error *err)
 {
     for (;;) {
+        const char *bytes = buf_room(&in->raw, 1) - in->raw.length + in->raw_taken;
         size_t length = in->raw.length - in->raw_taken;
-        bool zstd = length == 0 || may_be_zstd(in->raw.data + in->raw_taken, length);
-        if (zstd && length >= MAGIC_BYTES) {
-            if (!in->zstd && !(in->zstd = ZSTD_createDCtx()))
-                mem_exhausted();
-            in->coding = CODING_ZSTD;
+        bool zstd = may_be_zstd(bytes, length), gzip = may_be_gzip(bytes, length);
+        if ((zstd || gzip) && length >= MAGIC_BYTES) {
+            (zstd ? start_zstd : start_gzip)(in);
             return READ_OK;
         }
-        if (!zstd || in->ended) {
+        if (!(zstd || gzip) || in->ended) {
             in->coding = CODING_PLAIN;
-            if (length)
-                buf_add(&in->data, in->raw.data + in->raw_taken, length);
+            buf_add(to, bytes, length);
             in->raw.length = in->raw_taken = 0;
             return READ_OK;
         }
@@ -141,25 +168,89 @@ static enum read_status find_coding(struct input *in, bool wait, struct error *e
     }
 }
 
-static enum read_status decompress(struct input *in, bool wait, struct error *err)
+/* These two unpack what they can of the raw bytes, and return what is wrong with them, or NULL. */
+static const char *unpack_zstd(struct input *in, struct buf *to)
 {
     ZSTD_inBuffer from = {in->raw.data, in->raw.length, in->raw_taken};
-    ZSTD_outBuffer to = {buf_room(&in->data, CHUNK_BYTES), CHUNK_BYTES, 0};
-    size_t wanted = ZSTD_decompressStream(in->zstd, &to, &from);
+    ZSTD_outBuffer room = {buf_room(to, CHUNK_BYTES), CHUNK_BYTES, 0};
+    size_t wanted = ZSTD_decompressStream(in->zstd, &room, &from);
     if (ZSTD_isError(wanted))
-        return fail(err, "%s: the zstd data is corrupt (%s); get the file again", in->name,
-                    ZSTD_getErrorName(wanted));
+        return ZSTD_getErrorName(wanted);
     in->raw_taken = from.pos;
-    in->data.length += to.pos;
+    to->length += room.pos;
     if (wanted == 0)
         in->coding = CODING_UNKNOWN;
-    if (wanted == 0 || to.pos > 0 || from.pos < from.size)
+    return NULL;
+}
+
+static const char *unpack_gzip(struct input *in, struct buf *to)
+{
+    z_stream *gzip = in->gzip;
+    gzip->next_in = (Bytef *)in->raw.data + in->raw_taken;
+    gzip->avail_in = (uInt)(in->raw.length - in->raw_taken);
+    gzip->next_out = (Bytef *)buf_room(to, CHUNK_BYTES);
+    gzip->avail_out = CHUNK_BYTES;
+    int result = inflate(gzip, Z_NO_FLUSH);
+    if (result == Z_MEM_ERROR)
+        mem_exhausted();
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        return gzip->msg ? gzip->msg : zError(result);
+    in->raw_taken = in->raw.length - gzip->avail_in;
+    to->length += CHUNK_BYTES - gzip->avail_out;
+    if (result == Z_STREAM_END)
+        in->coding = CODING_UNKNOWN;
+    return NULL;
+}
+
+static enum read_status decompress(struct input *in, struct buf *to, bool wait, struct error *err)
+{
+    const char *coding = in->coding == CODING_ZSTD ? "zstd" : "gzip";
+    size_t before = to->length;
+    const char *fault = (in->coding == CODING_ZSTD ? unpack_zstd : unpack_gzip)(in, to);
+    if (fault)
+        return fail(err, "%s: the %s data is corrupt (%s); get the file again", in->name, coding,
+                    fault);
+    if (in->coding == CODING_UNKNOWN || to->length > before || in->raw_taken < in->raw.length)
         return READ_OK;
     enum read_status status = read_raw(in, wait, err);
-    if (status == READ_END && !in->stopped)
-        return fail(err, "%s: the zstd data is cut short; tscat --salvage keeps its whole rows",
-                    in->name);
-    return status;
+    if (status != READ_END || in->stopped)
+        return status;
+    if (!in->may_be_cut)
+        return fail(err, "%s: the %s data is cut short; tscat --salvage keeps its whole rows",
+                    in->name, coding);
+    note("%s: the %s data is cut short; kept the rows before that", in->name, coding);
+    in->stopped = true;
+    return READ_END;
+}
+
+static enum read_status read_some(struct input *in, struct buf *to, bool wait, struct error *err)
+{
+    return in->coding == CODING_UNKNOWN ? find_coding(in, to, wait, err)
+           : in->coding == CODING_PLAIN ? read_chunk(in, to, wait, err)
+                                        : decompress(in, to, wait, err);
+}
+
+static enum read_status read_and_convert(struct input *in, bool wait, struct error *err)
+{
+    struct buf *units = &in->units;
+    enum read_status status = read_some(in, units, wait, err);
+    bool at_end = status == READ_END, big_endian;
+    if (in->charset == CHARSET_UNKNOWN && units->length >= 2)
+        in->charset = !starts_as_utf16(units->data, &big_endian) ? CHARSET_BYTES
+                      : big_endian                               ? CHARSET_UTF16_BE
+                                                                 : CHARSET_UTF16_LE;
+    size_t before = in->data.length;
+    if (in->charset == CHARSET_UTF16_LE || in->charset == CHARSET_UTF16_BE) {
+        buf_drop_front(units, add_utf16_as_utf8(&in->data, units->data, units->length,
+                                                in->charset == CHARSET_UTF16_BE));
+        if (at_end && units->length > 0 && !in->stopped)
+            return fail(err, "%s: the UTF-16 text ends within a character; save it again",
+                        in->name);
+    } else if (in->charset == CHARSET_BYTES || at_end) {
+        buf_add(&in->data, units->data, units->length);
+        buf_free(units);
+    }
+    return at_end && in->data.length > before ? READ_OK : status;
 }
 
 enum read_status input_fill(struct input *in, bool wait, struct error *err)
@@ -171,21 +262,18 @@ enum read_status input_fill(struct input *in, bool wait, struct error *err)
     }
     size_t before = in->data.length;
     enum read_status status = READ_OK;
-    while (status == READ_OK && in->data.length == before) {
-        if (in->coding == CODING_UNKNOWN)
-            status = find_coding(in, wait, err);
-        else if (in->coding == CODING_ZSTD)
-            status = decompress(in, wait, err);
-        else
-            status = read_chunk(in, &in->data, wait, err);
-    }
+    while (status == READ_OK && in->data.length == before)
+        status = in->charset == CHARSET_BYTES ? read_some(in, &in->data, wait, err)
+                                              : read_and_convert(in, wait, err);
     return status;
 }
 
 bool input_open_view(struct input *in, struct view *view)
 {
-    /* Until a zstd frame is met, the unread bytes are those just before the file's position. */
-    if (in->live || in->zstd || in->coding != CODING_PLAIN)
+    /* While nothing has been decoded, the unread bytes are those just before the file's position.
+     */
+    if (in->live || in->zstd || in->gzip || in->coding != CODING_PLAIN ||
+        in->charset != CHARSET_BYTES)
         return false;
     off_t position = lseek(in->fd, 0, SEEK_CUR);
     if (position < 0 || (uint64_t)position + LEAST_VIEW_BYTES > in->size)
@@ -216,9 +304,12 @@ void view_release(struct view *view, const char *end)
 
 void input_expect_new_coding(struct input *in)
 {
-    if (in->coding != CODING_PLAIN || !may_be_zstd(input_bytes(in), input_available(in)))
+    const char *bytes = input_bytes(in);
+    size_t length = input_available(in);
+    if (in->coding != CODING_PLAIN || (in->ended && length < MAGIC_BYTES) ||
+        !(may_be_zstd(bytes, length) || may_be_gzip(bytes, length)))
         return;
-    buf_add(&in->raw, input_bytes(in), input_available(in));
+    buf_add(&in->raw, bytes, length);
     in->data.length = in->taken;
     in->coding = CODING_UNKNOWN;
 }

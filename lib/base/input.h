@@ -1,4 +1,4 @@
-/* Bytes from a file or pipe, with zstd undone wherever it is met. */
+/* Bytes from a file or pipe, with zstd and gzip undone, and UTF-16 turned into UTF-8. */
 #pragma once
 
 #include <stdint.h>
@@ -22,6 +22,8 @@ struct input {
     bool live;            /* a pipe or terminal, which can make a reader wait */
     bool ended;           /* no more bytes will come */
     bool stopped;         /* ended by a stop request, not by its writer */
+    bool may_be_cut;      /* compressed data that is cut short just ends, as if stopped */
+    bool ignores_stop;    /* a file of our own is read to its end */
     double stop_patience; /* seconds to go on reading after a stop request */
     double stop_deadline;
     uint64_t size, bytes_read; /* size is 0 unless this is a regular file */
@@ -29,10 +31,14 @@ struct input {
     struct buf data; /* decoded bytes; those from `taken` on are unread */
     size_t taken;
 
-    enum { CODING_UNKNOWN, CODING_PLAIN, CODING_ZSTD } coding;
+    enum { CODING_UNKNOWN, CODING_PLAIN, CODING_ZSTD, CODING_GZIP } coding;
     struct buf raw; /* bytes not decoded yet, from `raw_taken` on */
     size_t raw_taken;
     ZSTD_DCtx *zstd;
+    struct z_stream_s *gzip;
+
+    enum { CHARSET_UNKNOWN, CHARSET_BYTES, CHARSET_UTF16_LE, CHARSET_UTF16_BE } charset;
+    struct buf units; /* bytes that are not yet known to be UTF-8, or not yet turned into it */
 };
 
 /* "-" is standard input. The path must outlive the input. */

@@ -9,6 +9,7 @@
 #include "base/replace.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "text/conventions.h"
 
 #define VERSION "0.1.0"
 
@@ -29,6 +30,10 @@ static const struct cli_option shared_options[] = {
     TEXT(0, "time", "COLUMN", &job.reading.csv.time, "the CSV column that holds the time"),
     TEXT(0, "node", "COLUMN", &job.reading.csv.node, "the CSV column that names the node"),
     TEXT(0, "job", "COLUMN", &job.reading.csv.job, "the CSV column that names the job"),
+    CHOICE(0, "dates", "ORDER", &conventions.dates, date_order_names,
+           "dmy or mdy: how to read 01/02/2026"),
+    CHOICE(0, "decimal", "MARK", &conventions.decimal, decimal_mark_names,
+           "point or comma: how to read 1,234 and 1.234"),
     FLAG(0, "skip-bad", &job.reading.csv.skip_bad, "count and skip bad CSV lines"),
     FLAG('h', "help", &wants_help, "show this help"),
     FLAG(0, "version", &wants_version, "show the version"),

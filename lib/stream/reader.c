@@ -1,6 +1,7 @@
 #include "stream/reader.h"
 
 #include "stream/keying.h"
+#include "stream/widener.h"
 
 struct reader {
     const char *const *paths;
@@ -8,6 +9,7 @@ struct reader {
     const char *name;
     const struct read_options *options;
     struct source *source;
+    struct widener *widener; /* of that source, if the options ask for one */
 
     struct keying keying;
     struct row waiting; /* behind its header */
@@ -38,6 +40,7 @@ void reader_free(struct reader *reader)
 {
     if (!reader)
         return;
+    widener_free(reader->widener);
     source_close(reader->source);
     keying_free(&reader->keying);
     free(reader);
@@ -57,7 +60,8 @@ const struct input *reader_input(const struct reader *reader)
 
 struct decoder *reader_decoder(struct reader *reader)
 {
-    bool unchanged = reader->options->settings.count == 0 && !reader->waiting.schema;
+    bool unchanged =
+        reader->options->settings.count == 0 && !reader->options->wide && !reader->waiting.schema;
     return reader->source && unchanged ? source_decoder(reader->source) : NULL;
 }
 
@@ -69,6 +73,8 @@ static enum read_status open_next(struct reader *reader, struct error *err)
         reader->opened++;
     if (reader->opened == reader->path_count)
         return READ_END;
+    widener_free(reader->widener);
+    reader->widener = NULL;
     source_close(reader->source);
     reader->source =
         source_open(reader->paths[reader->opened++], reader->name, reader->options, err);
@@ -80,6 +86,16 @@ int reader_start(struct reader *reader, struct error *err)
     return open_next(reader, err) == READ_FAILED ? -1 : 0;
 }
 
+static enum read_status next_of_source(struct reader *reader, bool wait, struct row *row,
+                                       struct error *err)
+{
+    if (!reader->options->wide)
+        return source_next(reader->source, wait, row, err);
+    if (!reader->widener)
+        reader->widener = widener_new(reader->source);
+    return widener_next(reader->widener, wait, row, err);
+}
+
 enum read_status reader_next(struct reader *reader, bool wait, struct row *row, struct error *err)
 {
     if (reader->waiting.schema) {
@@ -89,7 +105,7 @@ enum read_status reader_next(struct reader *reader, bool wait, struct row *row, 
     }
     for (;;) {
         enum read_status status =
-            reader->source ? source_next(reader->source, wait, row, err) : READ_END;
+            reader->source ? next_of_source(reader, wait, row, err) : READ_END;
         if (status == READ_END && (status = open_next(reader, err)) == READ_OK)
             continue;
         if (status != READ_OK && status != READ_HEADER)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/note.h"
+#include "collect/collection.h"
 #include "frame/decode.h"
 #include "text/csv_reader.h"
 #include "text/ldms_list.h"
@@ -16,6 +17,7 @@ struct source {
     char *header_path;
     struct decoder *frames;
     struct csv_reader *csv;
+    struct collection *collection;
     bool over;
 
     struct list_folder *list;
@@ -94,6 +96,7 @@ void source_close(struct source *source)
         return;
     list_folder_free(source->list);
     csv_reader_free(source->csv);
+    collection_free(source->collection);
     decoder_free(source->frames);
     input_close(&source->in);
     free(source->header_path);
@@ -117,13 +120,14 @@ struct line_reader *source_lines(struct source *source, struct line *latest)
 
 void source_locate(const struct source *source, struct error *err)
 {
-    unsigned long long place = source->csv      ? csv_reader_line(source->csv)
-                               : source->frames ? decoder_rows(source->frames)
-                                                : 0;
+    unsigned long long place = source->csv          ? csv_reader_line(source->csv)
+                               : source->collection ? collection_line(source->collection)
+                               : source->frames     ? decoder_rows(source->frames)
+                                                    : 0;
     if (place == 0)
         error_locate(err, "%s", source->in.name);
     else
-        error_locate(err, source->csv ? "%s:%llu" : "%s: row %llu", source->in.name, place);
+        error_locate(err, source->frames ? "%s: row %llu" : "%s:%llu", source->in.name, place);
 }
 
 static int refuse_foreign_format(const struct input *in, struct error *err)
@@ -131,13 +135,12 @@ static int refuse_foreign_format(const struct input *in, struct error *err)
     static const struct {
         const char *magic, *advice;
     } formats[] = {
-        {"\x1f\x8b", "gzip data; pass it through zcat"},
         {"\xfd\x37", "xz data; pass it through xzcat"},
-        {"\xff\xfe", "UTF-16 text; pass it through iconv -f UTF-16"},
-        {"\xfe\xff", "UTF-16 text; pass it through iconv -f UTF-16"},
+        {"BZh91AY&SY", "bzip2 data; pass it through bzcat"},
+        {"\x96\xd5", "a binary file of sysstat; pass it through sadf -d FILE -- -A"},
+        {"\xd0\xcf\x11\xe0", "a workbook; save it as CSV"},
         {"PK\3\4", "a zip file or a workbook; save it as CSV"},
         {"PAR1\x15", "Parquet; save it as CSV"},
-        {"{\"", "JSON; give CSV or frames"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         size_t length = strlen(formats[i].magic);
@@ -156,28 +159,50 @@ static bool starts_as_frames(const struct input *in)
            (bytes[0] >= 0xdc && bytes[0] <= 0xdf && input_available(in) > 1 && bytes[1] < 0x20);
 }
 
-static enum read_status recognise(struct source *source, bool wait, struct error *err)
+/* Looks at the unread bytes, which are all that there are if `ended`. */
+static enum read_status choose_reader(struct source *source, bool ended, struct error *err)
 {
     struct input *in = &source->in;
-    enum read_status status = READ_OK;
-    while (input_available(in) < 2 && status == READ_OK)
-        status = input_fill(in, wait, err);
-    if (status != READ_OK && status != READ_END)
-        return status;
+    const struct csv_options *options = &source->options->csv;
+    if (input_available(in) < 2 && !ended)
+        return READ_WOULD_BLOCK;
     if (input_available(in) == 0 && !source->header_path)
         return in->stopped ? READ_END
                            : fail(err, "%s: the input is empty; check what writes it", in->name);
+    if (refuse_foreign_format(in, err) < 0)
+        return READ_FAILED;
     if (input_available(in) > 0 && starts_as_frames(in)) {
         in->stop_patience = frames_patience_seconds;
         source->frames = decoder_new(in);
         return READ_OK;
     }
-    if (refuse_foreign_format(in, err) < 0)
-        return READ_FAILED;
-    source->csv = csv_reader_new(in, &source->options->csv);
+    in->may_be_cut = source->options->salvage;
+    const struct collector *collector;
+    enum recognition answer =
+        source->header_path ? NOT_MINE : collector_recognise(in, ended, options, &collector);
+    if (answer == TOO_EARLY_TO_TELL)
+        return READ_WOULD_BLOCK;
+    if (answer == MINE) {
+        source->collection = collection_new(collector, in, options);
+        return READ_OK;
+    }
+    source->csv = csv_reader_new(in, options);
     if (source->header_path && csv_reader_load_header(source->csv, source->header_path, err) < 0)
         return READ_FAILED;
     return READ_OK;
+}
+
+static enum read_status recognise(struct source *source, bool wait, struct error *err)
+{
+    for (bool ended = false;;) {
+        enum read_status status = choose_reader(source, ended, err);
+        if (status != READ_WOULD_BLOCK)
+            return status;
+        status = input_fill(&source->in, wait, err);
+        ended = status == READ_END;
+        if (status != READ_OK && !ended)
+            return status;
+    }
 }
 
 static enum read_status next_frame(struct source *source, bool wait, struct row *row,
@@ -233,11 +258,12 @@ static enum read_status next_csv(struct source *source, bool wait, struct row *r
 enum read_status source_next(struct source *source, bool wait, struct row *row, struct error *err)
 {
     enum read_status status = source->over ? READ_END : READ_OK;
-    if (status == READ_OK && !source->frames && !source->csv)
+    if (status == READ_OK && !source->frames && !source->csv && !source->collection)
         status = recognise(source, wait, err);
     if (status == READ_OK)
-        status =
-            source->frames ? next_frame(source, wait, row, err) : next_csv(source, wait, row, err);
+        status = source->frames ? next_frame(source, wait, row, err)
+                 : source->csv  ? next_csv(source, wait, row, err)
+                                : collection_next(source->collection, wait, row, err);
     source->over = status == READ_END;
     return status;
 }

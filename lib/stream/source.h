@@ -1,4 +1,4 @@
-/* The rows of one file or pipe, whether it holds frames or CSV. */
+/* The rows of one file or pipe, whether it holds frames, CSV or the output of a collector. */
 #pragma once
 
 #include "base/input.h"
@@ -10,7 +10,8 @@ struct read_options {
     struct csv_options csv;
     struct text_list headers;  /* FILE, or SOURCE=FILE */
     struct text_list settings; /* KEY=VALUE, given to every row */
-    bool salvage;              /* a fault in frames ends that file, and is no error */
+    bool wide;                 /* a reader turns a long table into samples */
+    bool salvage;              /* a cut, or a fault in frames, ends that file and is no error */
     bool must_end_whole;       /* a stop request may not cut frames short */
 };
 

@@ -6,6 +6,7 @@
 #include "text/escape.h"
 #include "text/number.h"
 #include "text/timestamp.h"
+#include "text/written_number.h"
 
 /* In each list the key's own name is first, and an earlier name wins over a later one. */
 static const char *const time_names[] = {"time", "timestamp", "time_msec", "datetime", NULL};
@@ -47,9 +48,10 @@ bool csv_names_key(const char *name)
 
 static bool is_value(const char *text)
 {
-    double seconds;
+    double number;
     return strpbrk(text, "0123456789") &&
-           (parse_number(text, &seconds) || parse_time(text, &seconds));
+           (parse_number(text, &number) || parse_written_number(text, MARK_COMMA, "", &number) ||
+            read_time_text(text, DATES_UNKNOWN, &number) != TIME_INVALID);
 }
 
 bool csv_has_values(const struct csv_record *record)
@@ -153,7 +155,7 @@ static struct csv_column column_headed(const char *heading, bool ldms)
     return column;
 }
 
-int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
+int csv_layout_init(struct csv_layout *layout, const struct csv_record *header, char separator,
                     const struct csv_options *options, struct error *err)
 {
     csv_layout_free(layout);
@@ -161,6 +163,7 @@ int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
         names_add(&layout->headings, csv_field(header, i));
         layout->ldms |= same_heading(csv_field(header, i), "Time_usec");
     }
+    layout->habits = habits_of(separator);
     layout->words_may_follow = options->words_may_follow;
     layout->columns = NEW(struct csv_column, header->count);
     for (; layout->count < header->count; layout->count++)
@@ -170,6 +173,8 @@ int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
         choose_key(layout, node_names, options->node, err) < 0 ||
         choose_key(layout, job_names, options->job, err) < 0)
         return -1;
+    const struct csv_column *date = find_column(layout, "date", true);
+    layout->date_column = date ? (size_t)(date - layout->columns) : NOT_FOUND;
     for (size_t i = 0; i < layout->count && options->all_text; i++)
         if (layout->columns[i].use == USE_UNDECIDED)
             layout->columns[i].use = USE_KEY;

@@ -3,11 +3,13 @@
 
 #include "frame/row.h"
 #include "text/csv_split.h"
+#include "text/habits.h"
 
 struct csv_options {
     const char *time, *node, *job; /* names of the key columns, where they are not the usual ones */
     bool all_text;                 /* every column but the times is a text key */
     bool words_may_follow;         /* a column of numbers that meets a word turns to text */
+    bool line_a_device;            /* leave the lines of sadf and nvidia-smi as they are */
     bool skip_bad;                 /* count and skip a bad line rather than fail */
     bool no_fast_path;             /* for tests */
 };
@@ -38,11 +40,14 @@ struct csv_layout {
     size_t count;
     struct names headings; /* as the file spells them */
     bool ldms, words_may_follow;
+    struct habits habits;
+    size_t date_column;    /* beside a time that may be only a clock; or NOT_FOUND */
     struct schema *schema; /* NULL when it is due to be built */
 };
 
 MUST_CHECK int csv_layout_init(struct csv_layout *layout, const struct csv_record *header,
-                               const struct csv_options *options, struct error *err);
+                               char separator, const struct csv_options *options,
+                               struct error *err);
 /* Builds the schema, and sets the slots, from the columns' present uses. */
 MUST_CHECK int csv_layout_build(struct csv_layout *layout, struct error *err);
 void csv_layout_free(struct csv_layout *layout);

@@ -15,6 +15,7 @@ struct csv_reader {
     struct schema *announced; /* by the latest READ_HEADER */
     bool row_waiting;         /* behind its header */
     bool header_borrowed;     /* from another file, so the first line may be a part of one */
+    bool looked_ahead;
     uint64_t rows_under_header;
     size_t skipped;
 };
@@ -31,6 +32,7 @@ void csv_reader_free(struct csv_reader *reader)
 {
     if (!reader)
         return;
+    habits_report(&reader->layout.habits, reader->lines.in->name);
     note_total(reader->skipped, "lines skipped");
     csv_record_free(&reader->record);
     csv_layout_free(&reader->layout);
@@ -70,7 +72,10 @@ static int take_header(struct csv_reader *reader, const char *text, size_t lengt
         return -1;
     reader->header_text.length = 0;
     buf_add(&reader->header_text, text, length);
-    return csv_layout_init(&reader->layout, &reader->record, reader->options, err);
+    reader->looked_ahead = false;
+    habits_report(&reader->layout.habits, reader->lines.in->name);
+    return csv_layout_init(&reader->layout, &reader->record, reader->lines.separator,
+                           reader->options, err);
 }
 
 static bool names_a_key(const struct csv_record *record)
@@ -174,13 +179,19 @@ static bool last_line_is_cut(struct csv_reader *reader)
            memcmp(last, reader->last_value.data, length) == 0;
 }
 
-static bool fits_header(const struct csv_reader *reader)
+/* Later lines may settle how to read this one. How many a pipe holds is a matter of chance. */
+static void look_ahead(struct csv_reader *reader)
 {
-    const struct csv_record *record = &reader->record;
-    for (size_t i = reader->layout.count; i < record->count; i++)
-        if (*csv_field(record, i))
-            return false;
-    return record->count >= reader->layout.count;
+    struct peek peek = {.in = reader->lines.in};
+    struct csv_record record = {0};
+    struct line line;
+    struct error ignored;
+    while (!peek.in->live && peek_line(&peek, &line) == READ_OK && !line.unterminated)
+        if (csv_split(&record, line.text, line.length, reader->lines.separator, &ignored) == 0 &&
+            csv_has_fields(&record, reader->layout.count))
+            csv_row_learn(&reader->layout, &record);
+    csv_record_free(&record);
+    reader->looked_ahead = true;
 }
 
 /* Returns 1 for a row, 0 for a line that gives none. */
@@ -195,18 +206,17 @@ static int take_data(struct csv_reader *reader, struct error *err)
         return 0;
     if (line->unterminated && last_line_is_cut(reader))
         return skip_line(reader, line->number, "the last line is cut short");
-    bool fits = fits_header(reader);
+    bool fits = csv_has_fields(record, reader->layout.count);
     enum csv_use first = reader->layout.columns[0].use;
     if (line->text[0] == '#' && !(fits && (first == USE_KEY || first == USE_TEXT)))
         return skip_line(reader, line->number, "a comment");
     if (!fits && line->number == 1 && record->count < reader->layout.count &&
         reader->lines.in->live)
         return skip_line(reader, line->number, "the input starts in the middle of a line");
-    if (!fits)
-        return fail(err,
-                    "the line has %zu field%s, but the header has %zu; correct it, or pass over "
-                    "such lines with --skip-bad",
-                    record->count, plural(record->count), reader->layout.count);
+    if (csv_expect_fields(record, reader->layout.count, err) < 0)
+        return -1;
+    if (csv_row_learn(&reader->layout, record) && !reader->looked_ahead)
+        look_ahead(reader);
     return csv_row_from_record(&reader->row, &reader->layout, record, separator, err) < 0 ? -1 : 1;
 }
 

@@ -5,6 +5,7 @@
 #include "text/integers.h"
 #include "text/number.h"
 #include "text/timestamp.h"
+#include "text/written_number.h"
 
 enum { SHORTEST_RUN = 4 }; /* of integers, to be worth reading at once */
 
@@ -24,20 +25,9 @@ static uint32_t read_array(const char *text, union cell *cells)
     }
 }
 
-/* Where semicolons separate the fields, a comma in a number is the decimal mark. */
-static bool read_number(char *text, char separator, double *value)
-{
-    char *comma = separator == ';' ? strchr(text, ',') : NULL;
-    if (comma)
-        *comma = '.';
-    bool valid = parse_number(text, value);
-    if (comma)
-        *comma = ',';
-    return valid;
-}
-
 /* The use that a number column must have to hold this text; USE_TEXT if none can. */
-static enum csv_use use_for(struct csv_column *column, char *text, char separator, bool ldms)
+static int use_for(struct csv_layout *layout, struct csv_column *column, const char *text,
+                   struct error *err)
 {
     uint64_t count;
     double value;
@@ -47,28 +37,40 @@ static enum csv_use use_for(struct csv_column *column, char *text, char separato
     }
     if (means_missing(text))
         return column->use;
-    if (column->use != USE_ARRAY && read_number(text, separator, &value)) {
+    int is_number = column->use == USE_ARRAY
+                        ? 0
+                        : habits_read_number(&layout->habits, text, column->name, &value, err);
+    if (is_number != 0) {
         column->inexact |= column->use == USE_COUNTER;
-        return USE_DOUBLE;
+        return is_number < 0 ? -1 : USE_DOUBLE;
     }
-    bool may_be_array = ldms && (column->use == USE_UNDECIDED || column->use == USE_ARRAY);
+    bool may_be_array = layout->ldms && (column->use == USE_UNDECIDED || column->use == USE_ARRAY);
     return may_be_array && read_array(text, NULL) ? USE_ARRAY : USE_TEXT;
 }
 
-static int settle_uses(struct csv_layout *layout, struct csv_record *record, char separator,
+static int refuse_text(const struct csv_column *column, const char *text, struct error *err)
+{
+    double value;
+    return fail(err, "column '%s' holds numbers, but here has '%.60s'; %s", column->name, text,
+                parse_written_number(text, MARK_COMMA, column->name, &value)
+                    ? "if its comma is the decimal mark, give --decimal comma"
+                    : "correct it or leave it empty");
+}
+
+static int settle_uses(struct csv_layout *layout, const struct csv_record *record,
                        struct error *err)
 {
     for (size_t i = 0; i < layout->count; i++) {
         struct csv_column *column = &layout->columns[i];
         if (column->use < USE_UNDECIDED)
             continue;
-        char *text = csv_field(record, i);
-        enum csv_use use = use_for(column, text, separator, layout->ldms);
+        const char *text = csv_field(record, i);
+        int found = use_for(layout, column, text, err);
+        if (found < 0)
+            return -1;
+        enum csv_use use = (enum csv_use)found;
         if (use == USE_TEXT && column->use != USE_UNDECIDED && !layout->words_may_follow)
-            return fail(
-                err,
-                "column '%s' holds numbers, but here has '%.60s'; correct it or leave it empty",
-                column->name, text);
+            return refuse_text(column, text, err);
         uint32_t length = use == USE_ARRAY ? read_array(text, NULL) : 0;
         bool same_type = use == column->use || (use == USE_DOUBLE && column->use == USE_UNDECIDED);
         if (!same_type || length > column->length) {
@@ -81,34 +83,63 @@ static int settle_uses(struct csv_layout *layout, struct csv_record *record, cha
     return 0;
 }
 
-static int read_time(const struct csv_column *column, char *text, char separator, double *seconds,
-                     struct error *err)
+static int read_time(struct csv_layout *layout, const struct csv_record *record, size_t index,
+                     double *seconds, struct error *err)
 {
-    double number;
-    if (means_missing(text) || strcmp(text, "Unknown") == 0)
+    const struct csv_column *column = &layout->columns[index];
+    const char *text = csv_field(record, index);
+    if (means_missing(text) || strcmp(text, "Unknown") == 0) {
         *seconds = NAN;
-    else if (read_number(text, separator, &number) && fabs(number) < 1e20)
-        *seconds = column->in_milliseconds ? number / 1000 : epoch_seconds(number);
-    else if (!parse_time(text, seconds))
-        return fail(err,
-                    "'%.60s' in column '%s' is not a time; use Unix seconds or YYYY-MM-DD HH:MM:SS",
-                    text, column->name);
-    return 0;
+        return 0;
+    }
+    int is_number = strchr(text, ':')
+                        ? 0
+                        : habits_read_number(&layout->habits, text, column->name, seconds, err);
+    if (is_number < 0)
+        return -1;
+    if (is_number && fabs(*seconds) < 1e20) {
+        *seconds = column->in_milliseconds ? *seconds / 1000 : epoch_seconds(*seconds);
+        return 0;
+    }
+    bool is_clock = layout->date_column != NOT_FOUND && text[strspn(text, "0123456789")] == ':';
+    char *dated =
+        is_clock ? mem_format("%s %s", csv_field(record, layout->date_column), text) : NULL;
+    enum time_reading reading = read_time_text(text_or(dated, text), layout->habits.dates, seconds);
+    if (reading != TIME_READ)
+        error_set(err, ERROR_DATA, "'%.60s' in column '%s' %s", text_or(dated, text), column->name,
+                  time_advice(reading));
+    free(dated);
+    return reading == TIME_READ ? 0 : -1;
 }
 
-static void read_cells(const struct csv_column *column, char *text, char separator,
+static void read_cells(struct habits *habits, const struct csv_column *column, const char *text,
                        union cell *cell)
 {
     uint64_t count;
     double value;
+    struct error ignored; /* settle_uses has met it */
     if (column->use == USE_ARRAY) {
-        for (uint32_t i = read_array(text, cell); i < column->length; i++)
+        for (uint32_t i = means_missing(text) ? 0 : read_array(text, cell); i < column->length; i++)
             cell[i].real = NAN;
     } else if (column->use == USE_COUNTER) {
         cell->count = parse_count(text, &count) ? count : MISSING_COUNT;
     } else {
-        cell->real = read_number(text, separator, &value) ? value : NAN;
+        cell->real =
+            habits_read_number(habits, text, column->name, &value, &ignored) > 0 ? value : NAN;
     }
+}
+
+bool csv_row_learn(struct csv_layout *layout, const struct csv_record *record)
+{
+    bool in_doubt = false;
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct csv_column *column = &layout->columns[i];
+        if (column->use == USE_TIME || i == layout->date_column)
+            in_doubt |= habits_see_time(&layout->habits, csv_field(record, i));
+        else if (column->use >= USE_UNDECIDED)
+            in_doubt |= habits_see_number(&layout->habits, csv_field(record, i), column->name);
+    }
+    return in_doubt;
 }
 
 /* pandas writes 4412.0 in a column that has an empty cell. In sacct's output it is a step. */
@@ -132,7 +163,7 @@ static void find_runs(struct csv_layout *layout)
 int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct csv_record *record,
                         char separator, struct error *err)
 {
-    if (settle_uses(layout, record, separator, err) < 0)
+    if (settle_uses(layout, record, err) < 0)
         return -1;
     if (!layout->schema) {
         if (csv_layout_build(layout, err) < 0)
@@ -145,7 +176,7 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
         const struct csv_column *column = &layout->columns[i];
         char *text = csv_field(record, i);
         if (column->use >= USE_UNDECIDED) {
-            read_cells(column, text, separator, &row->cells[column->slot]);
+            read_cells(&layout->habits, column, text, &row->cells[column->slot]);
         } else if (column->use != USE_IGNORED) {
             struct field *field = &row->fields[column->slot];
             *field = MISSING_FIELD;
@@ -153,7 +184,7 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
                 drop_zero_fraction(text, separator);
             if (column->use != USE_TIME)
                 field->text = *text ? without_formula_guard(text) : NULL;
-            else if (read_time(column, text, separator, &field->number, err) < 0)
+            else if (read_time(layout, record, i, &field->number, err) < 0)
                 return -1;
         }
     }
@@ -189,6 +220,8 @@ static const char *scan_long_number(const char *at, double *value)
 bool csv_row_from_plain_line(struct csv_row *row, const struct csv_layout *layout,
                              const struct line *line, char separator)
 {
+    if (!habits_trust_points(&layout->habits) && memchr(line->text, '.', line->length))
+        return false;
     char *texts = buf_room(&row->texts, line->length + 1);
     const char *at = line->text, *end = at + line->length;
     bool has_number = false; /* without one, the line could be a header */

@@ -11,6 +11,10 @@ struct csv_row {
     struct buf texts;
 };
 
+/* Learns the file's habits from a record that fits the header. Returns whether a cell is in doubt.
+ */
+bool csv_row_learn(struct csv_layout *layout, const struct csv_record *record);
+
 /* The general way. If the record shows a column's type, it builds the layout's schema anew. */
 MUST_CHECK int csv_row_from_record(struct csv_row *row, struct csv_layout *layout,
                                    struct csv_record *record, char separator, struct error *err);

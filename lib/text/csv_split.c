@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/bounds.h"
+#include "base/note.h"
 #include "text/escape.h"
 
 enum { PARSER_BLOCK_BYTES = 64 << 10 };
@@ -40,6 +41,30 @@ static int is_blank(unsigned char c)
     return c == ' ';
 }
 
+static int start_record(struct csv_record *record, const char *line, size_t length,
+                        struct error *err)
+{
+    record->count = record->texts.length = 0;
+    record->fault = NULL;
+    if (memchr(line, '\0', length))
+        return fail(err, "the line holds a NUL byte, so this is not CSV; check the file");
+    return 0;
+}
+
+int split_words(struct csv_record *record, const char *line, size_t length, struct error *err)
+{
+    if (start_record(record, line, length, err) < 0)
+        return -1;
+    for (size_t start = 0, end = 0; end <= length && !record->fault; end++) {
+        if (end < length && line[end] != ' ' && line[end] != '\t')
+            continue;
+        if (end > start)
+            take_field((char *)line + start, end - start, record);
+        start = end + 1;
+    }
+    return record->fault ? fail(err, "%s", record->fault) : 0;
+}
+
 int csv_split(struct csv_record *record, const char *line, size_t length, char separator,
               struct error *err)
 {
@@ -51,10 +76,8 @@ int csv_split(struct csv_record *record, const char *line, size_t length, char s
         csv_set_term_func(parser, never);
         record->parser_ready = true;
     }
-    record->count = record->texts.length = 0;
-    record->fault = NULL;
-    if (memchr(line, '\0', length))
-        return fail(err, "the line holds a NUL byte, so this is not CSV; check the file");
+    if (start_record(record, line, length, err) < 0)
+        return -1;
     csv_set_delim(parser, (unsigned char)separator);
     csv_set_space_func(parser, separator == '\t' ? is_blank : NULL);
     if (csv_parse(parser, line, length, take_field, NULL, record) != length)
@@ -63,8 +86,7 @@ int csv_split(struct csv_record *record, const char *line, size_t length, char s
     return record->fault ? fail(err, "%s", record->fault) : 0;
 }
 
-/* Of equally common ones, the first here. */
-static char commonest_separator(const char *line, size_t length)
+char commonest_separator(const char *line, size_t length)
 {
     static const char separators[] = ",\t;|";
     size_t counts[UCHAR_MAX + 1] = {0};
@@ -94,6 +116,24 @@ size_t csv_filled_fields(const struct csv_record *record)
     for (size_t i = 0; i < record->count; i++)
         filled += *csv_field(record, i) != '\0';
     return filled;
+}
+
+bool csv_has_fields(const struct csv_record *record, size_t count)
+{
+    for (size_t i = count; i < record->count; i++)
+        if (*csv_field(record, i))
+            return false;
+    return record->count >= count;
+}
+
+int csv_expect_fields(const struct csv_record *record, size_t count, struct error *err)
+{
+    if (csv_has_fields(record, count))
+        return 0;
+    return fail(err,
+                "the line has %zu field%s, but the header has %zu; correct it, or pass over "
+                "such lines with --skip-bad",
+                record->count, plural(record->count), count);
 }
 
 void csv_record_free(struct csv_record *record)

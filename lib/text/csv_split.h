@@ -20,6 +20,9 @@ MUST_CHECK int csv_split(struct csv_record *record, const char *line, size_t len
 /* Splits a header, which may begin with a hash, and finds its separator. */
 MUST_CHECK int csv_split_header(struct csv_record *record, const char *line, size_t length,
                                 char *separator, struct error *err);
+/* Splits at runs of spaces and tabs, and knows no quotes. */
+MUST_CHECK int split_words(struct csv_record *record, const char *line, size_t length,
+                           struct error *err);
 void csv_record_free(struct csv_record *record);
 
 static inline char *csv_field(const struct csv_record *record, size_t index)
@@ -27,5 +30,11 @@ static inline char *csv_field(const struct csv_record *record, size_t index)
     return record->texts.data + record->starts[index];
 }
 
+/* Of equally common ones: a comma, a tab, a semicolon, a bar. */
+char commonest_separator(const char *line, size_t length);
 /* The number of fields that are not empty. */
 size_t csv_filled_fields(const struct csv_record *record);
+/* Whether it has this many fields, empty ones at its end aside. */
+bool csv_has_fields(const struct csv_record *record, size_t count);
+/* The same, as an error. */
+MUST_CHECK int csv_expect_fields(const struct csv_record *record, size_t count, struct error *err);

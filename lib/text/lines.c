@@ -1,5 +1,7 @@
 #include "text/lines.h"
 
+#include <strings.h>
+
 #include "base/bounds.h"
 
 static bool starts_field(const struct line_reader *reader, const char *line, const char *at)
@@ -23,12 +25,18 @@ static void track_quotes(struct line_reader *reader, const char *line, const cha
     reader->scanned = (size_t)(end - line);
 }
 
-/* A bare carriage return ends lines only if it ends the first one. */
-static const char *find_first_break(struct line_reader *reader, const char *at, const char *end)
+static const char *find_any_break(const char *at, const char *end)
 {
     while (at < end && *at != '\n' && *at != '\r')
         at++;
-    if (at == end || (*at == '\r' && at + 1 == end && !reader->in->ended))
+    return at < end ? at : NULL;
+}
+
+/* A bare carriage return ends lines only if it ends the first one. */
+static const char *find_first_break(struct line_reader *reader, const char *at, const char *end)
+{
+    at = find_any_break(at, end);
+    if (!at || (*at == '\r' && at + 1 == end && !reader->in->ended))
         return NULL;
     at += *at == '\r' && at + 1 < end && at[1] == '\n';
     return at;
@@ -38,13 +46,22 @@ static const char *find_cut(struct line_reader *reader, const char *line, const 
 {
     for (;;) {
         const char *from = line + reader->scanned;
-        const char *cut = reader->newline ? memchr(from, reader->newline, (size_t)(end - from))
-                                          : find_first_break(reader, from, end);
+        const char *cut = reader->newline == '\n' ? memchr(from, '\n', (size_t)(end - from))
+                          : reader->newline       ? find_any_break(from, end)
+                                                  : find_first_break(reader, from, end);
         track_quotes(reader, line, cut ? cut : end - (end > from && end[-1] == '\r'));
         if (!cut || !reader->quote_at)
             return cut;
         reader->scanned++;
         reader->breaks++;
+    }
+}
+
+static void skip_byte_order_mark(struct line *line)
+{
+    if (line->length >= 3 && memcmp(line->text, "\xef\xbb\xbf", 3) == 0) {
+        line->text += 3;
+        line->length -= 3;
     }
 }
 
@@ -58,10 +75,7 @@ static void take_line(struct line_reader *reader, size_t length, bool unterminat
         unterminated = false;
     }
     *line = (struct line){text, length, reader->number + 1, unterminated};
-    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        line->text += 3;
-        line->length -= 3;
-    }
+    skip_byte_order_mark(line);
     reader->number += reader->breaks + 1;
     reader->scanned = reader->quote_at = reader->breaks = 0;
 }
@@ -82,7 +96,8 @@ enum read_status line_next(struct line_reader *reader, bool wait, struct line *l
         if (reader->scanned > MAX_LINE_BYTES)
             return refuse(reader, "the line passes the limit of 64 MiB; is this CSV?", err);
         if (cut) {
-            reader->newline = *cut;
+            if (!reader->newline)
+                reader->newline = *cut;
             take_line(reader, (size_t)(cut - start), false, line);
             return READ_OK;
         }
@@ -101,4 +116,32 @@ enum read_status line_next(struct line_reader *reader, bool wait, struct line *l
         if (status != READ_OK && !ended)
             return status;
     }
+}
+
+enum read_status peek_line(struct peek *peek, struct line *line)
+{
+    size_t length = min_size(input_available(peek->in), PEEK_BYTES);
+    bool is_all = peek->ended || length == PEEK_BYTES;
+    for (const char *start = input_bytes(peek->in), *end = start + length;;) {
+        const char *text = start + peek->at, *cut = find_any_break(text, end);
+        if (!cut && !is_all)
+            return READ_WOULD_BLOCK;
+        if (text == end)
+            return READ_END;
+        *line = (struct line){text, (size_t)((cut ? cut : end) - text), 0, !cut};
+        peek->at += line->length + (cut != NULL);
+        skip_byte_order_mark(line);
+        if (line->length > 0)
+            return READ_OK;
+    }
+}
+
+bool line_starts_with(const struct line *line, const char *prefix)
+{
+    return line->length >= strlen(prefix) && strncasecmp(line->text, prefix, strlen(prefix)) == 0;
+}
+
+bool line_holds(const struct line *line, const char *text)
+{
+    return memmem(line->text, line->length, text, strlen(text)) != NULL;
 }

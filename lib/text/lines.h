@@ -24,3 +24,19 @@ struct line_reader {
 /* The line is valid until the next call. */
 MUST_CHECK enum read_status line_next(struct line_reader *reader, bool wait, struct line *line,
                                       struct error *err);
+
+enum { PEEK_BYTES = 64 << 10 };
+
+/* A look at the first PEEK_BYTES of the unread ones, which takes none and minds no quotes. */
+struct peek {
+    const struct input *in;
+    bool ended; /* the input has no more than it holds now */
+    size_t at;
+};
+
+/* The next line that is not empty, with no number. READ_WOULD_BLOCK asks for more input. */
+enum read_status peek_line(struct peek *peek, struct line *line);
+
+/* In any letter case. */
+bool line_starts_with(const struct line *line, const char *prefix);
+bool line_holds(const struct line *line, const char *text);

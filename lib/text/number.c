@@ -8,6 +8,8 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
+const char *const wide_spaces[] = {"\u00a0", "\u202f", "\u2009", NULL};
+
 bool parse_number(const char *text, double *value)
 {
     const char *end = scan_plain_number(text, value);
@@ -34,8 +36,16 @@ bool parse_count(const char *text, uint64_t *count)
 
 bool means_missing(const char *text)
 {
-    static const char *const spellings[] = {"",     "nan",  "na",    "n/a", "#n/a", "<na>",
-                                            "null", "none", "[n/a]", "?",   "-"};
+    static const char *const spellings[] = {
+        "", "nan", "na", "n/a", "n.a.", "<na>", "nat", "null", "none", "\\N", "?", "-", "--",
+        "\u2013", "\u2014",
+        /* spreadsheets */
+        "#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
+        /* nvidia-smi */
+        "[n/a]", "[not supported]", "[unknown error]", "[insufficient permissions]",
+        "[gpu is lost]", "[gpu requires reset]"};
+    if (is_digit(*text))
+        return false;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
         if (strcasecmp(text, spellings[i]) == 0)
             return true;

@@ -10,6 +10,9 @@ enum { NUMBER_TEXT_BYTES = 32 };
 /* Whole numbers past this are not all doubles. */
 #define MAX_EXACT_INTEGER (UINT64_C(1) << 53)
 
+/* The no-break and thin spaces that locales put within numbers and times. */
+extern const char *const wide_spaces[];
+
 /* Decimal, with an optional exponent, or nan or inf. The whole text must be the number. */
 bool parse_number(const char *text, double *value);
 /* Digits only, within 64 bits. */

@@ -2,11 +2,12 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
+#include <strings.h>
 
 #include "base/mem.h"
 #include "base/names.h"
 #include "text/number.h"
+#include "text/zone.h"
 
 static const double earliest_date = 1e8, latest_date = 1e11;
 
@@ -32,24 +33,124 @@ static bool take_one_of(const char **at, const char *choices)
     return found;
 }
 
-static bool take_date(const char **at, struct tm *when)
+static void skip_spaces(const char **at)
 {
-    if (!take_digits(at, 4, 4, &when->tm_year) || !take_one_of(at, "-/") ||
-        !take_digits(at, 1, 2, &when->tm_mon) || !take_one_of(at, "-/") ||
-        !take_digits(at, 1, 2, &when->tm_mday))
-        return false;
-    when->tm_year -= 1900;
-    when->tm_mon -= 1;
-    struct tm normal = *when;
-    timegm(&normal);
-    return normal.tm_mon == when->tm_mon && normal.tm_mday == when->tm_mday;
+    *at += strspn(*at, " ");
+    for (const char *const *space = wide_spaces; *space; space++)
+        if (strncmp(*at, *space, strlen(*space)) == 0)
+            *at += strlen(*space);
 }
 
-static bool take_clock(const char **at, struct tm *when, double *fraction)
+static size_t word_length(const char *at)
 {
-    if (!take_digits(at, 1, 2, &when->tm_hour) || !take_one_of(at, ":") ||
-        !take_digits(at, 2, 2, &when->tm_min) ||
-        (take_one_of(at, ":") && !take_digits(at, 2, 2, &when->tm_sec)))
+    size_t length = 0;
+    while ((at[length] | 0x20) >= 'a' && (at[length] | 0x20) <= 'z')
+        length++;
+    return length;
+}
+
+/* Takes one of the names, or three or more of its first letters. Gives its number, from 1. */
+static bool take_name(const char **at, const char *const *names, int *number)
+{
+    size_t length = word_length(*at);
+    for (int i = 0; length >= 3 && names[i]; i++) {
+        if (strncasecmp(*at, names[i], length) == 0) {
+            *at += length;
+            *number = i + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_month(const char **at, int *month)
+{
+    static const char *const months[] = {"January",  "February", "March",  "April",     "May",
+                                         "June",     "July",     "August", "September", "October",
+                                         "November", "December", NULL};
+    return take_name(at, months, month);
+}
+
+static void skip_weekday(const char **at)
+{
+    static const char *const days[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                       "Friday", "Saturday", "Sunday",    NULL};
+    int day;
+    if (take_name(at, days, &day))
+        *at += strspn(*at, ", ");
+}
+
+/* What a text says, before it is checked. */
+struct written_time {
+    int year, month, day, hour, minute, second;
+    double fraction;
+    bool in_either_order; /* its day may be the month */
+    bool short_year;
+    const char *zone;
+    size_t zone_length;
+};
+
+static bool take_year(const char **at, struct written_time *time)
+{
+    const char *start = *at;
+    take_digits(at, 0, 4, &time->year);
+    time->short_year = *at == start + 2;
+    time->year += time->short_year ? 2000 : 0;
+    return time->short_year || *at == start + 4;
+}
+
+/* With a month's name first, date(1) leaves the year for after the clock. */
+static bool take_date(const char **at, struct written_time *time)
+{
+    size_t digits = strspn(*at, "0123456789");
+    if (digits == 8 && (*at)[digits])
+        return take_year(at, time) && take_digits(at, 2, 2, &time->month) &&
+               take_digits(at, 2, 2, &time->day);
+    if (digits == 4)
+        return take_year(at, time) && take_one_of(at, "-/.") &&
+               (take_digits(at, 1, 2, &time->month) || take_month(at, &time->month)) &&
+               take_one_of(at, "-/.") && take_digits(at, 1, 2, &time->day);
+    if (take_month(at, &time->month)) {
+        *at += strspn(*at, "-. ");
+        if (!take_digits(at, 1, 2, &time->day))
+            return false;
+        const char *next = *at + strspn(*at, ", ");
+        return strspn(next, "0123456789") != 4 || (*at = next, take_year(at, time));
+    }
+    if (!take_digits(at, 1, 2, &time->day))
+        return false;
+    char mark = **at;
+    *at += strspn(*at, "-/. ");
+    if (take_month(at, &time->month)) {
+        *at += strspn(*at, "-/., ");
+        return take_year(at, time);
+    }
+    if (mark == ' ' || !take_digits(at, 1, 2, &time->month) || *(*at)++ != mark ||
+        !take_year(at, time))
+        return false;
+    time->in_either_order = mark != '.' || time->short_year;
+    return true;
+}
+
+static bool take_half_day(const char **at, struct written_time *time)
+{
+    const char *next = *at;
+    skip_spaces(&next);
+    bool after_noon = strncasecmp(next, "PM", 2) == 0;
+    if (word_length(next) != 2 || (!after_noon && strncasecmp(next, "AM", 2) != 0))
+        return true;
+    bool valid = time->hour >= 1 && time->hour <= 12;
+    time->hour = time->hour % 12 + (after_noon ? 12 : 0);
+    *at = next + 2;
+    return valid;
+}
+
+static bool take_clock(const char **at, struct written_time *time)
+{
+    bool compact = strspn(*at, "0123456789") == 6;
+    if (!take_digits(at, 1, 2, &time->hour) || !(compact || take_one_of(at, ":")) ||
+        !take_digits(at, 2, 2, &time->minute) ||
+        ((compact || take_one_of(at, ":")) && !take_digits(at, 2, 2, &time->second)))
         return false;
     if (take_one_of(at, ".,")) {
         double digits = 0, scale = 1;
@@ -59,43 +160,92 @@ static bool take_clock(const char **at, struct tm *when, double *fraction)
                 scale *= 10;
             }
         }
-        *fraction = digits / scale;
+        time->fraction = digits / scale;
     }
-    return when->tm_hour <= 24 && when->tm_min < 60 && when->tm_sec <= 60;
+    return take_half_day(at, time) && time->hour <= 24 && time->minute < 60 && time->second <= 60;
 }
 
-static bool parse_zone(const char *at, int *offset)
+static bool take_time(const char *at, struct written_time *time)
 {
-    static const char *const universal[] = {"Z", "UTC", "GMT", NULL};
-    int sign = *at == '-' ? -1 : 1, hours, minutes;
-    *offset = 0;
-    if (!take_one_of(&at, "+-"))
-        return text_index(universal, at) != NOT_FOUND;
-    if (!take_digits(&at, 2, 2, &hours))
+    *time = (struct written_time){.year = -1};
+    skip_weekday(&at);
+    if (!take_date(&at, time))
         return false;
-    take_one_of(&at, ":");
-    take_digits(&at, 0, 2, &minutes);
-    *offset = sign * (hours * 60 + minutes) * 60;
-    return !*at && hours < 24 && minutes < 60;
+    const char *clock = at + strspn(at, "Tt_, ");
+    if (clock > at && is_digit(*clock) && (at = clock, !take_clock(&at, time)))
+        return false;
+    skip_spaces(&at);
+    time->zone = at;
+    time->zone_length = strcspn(at, " ");
+    if (time->year >= 0) /* an offset may be followed by its name */
+        return !at[time->zone_length] ||
+               (strchr("+-", *at) && !at[time->zone_length + 1 + word_length(strchr(at, ' ') + 1)]);
+    time->zone_length = is_digit(*at) ? 0 : time->zone_length;
+    at += time->zone_length;
+    skip_spaces(&at);
+    return take_digits(&at, 4, 4, &time->year) && !*at;
+}
+
+static enum date_order order_shown(const struct written_time *time)
+{
+    return !time->in_either_order || time->short_year ? DATES_UNKNOWN
+           : time->day > 12 && time->month <= 12      ? DAY_FIRST
+           : time->month > 12 && time->day <= 12      ? MONTH_FIRST
+                                                      : DATES_UNKNOWN;
+}
+
+enum date_order date_order_shown(const char *text)
+{
+    struct written_time time;
+    return take_time(text, &time) ? order_shown(&time) : DATES_UNKNOWN;
+}
+
+enum time_reading read_time_text(const char *text, enum date_order order, double *seconds)
+{
+    if (parse_number(text, seconds)) {
+        *seconds = epoch_seconds(*seconds);
+        return fabs(*seconds) < latest_date ? TIME_READ : TIME_INVALID;
+    }
+    struct written_time time;
+    if (!take_time(text, &time))
+        return TIME_INVALID;
+    order = order == DATES_UNKNOWN ? order_shown(&time) : order;
+    if (time.in_either_order && order == DATES_UNKNOWN &&
+        (time.day != time.month || time.short_year))
+        return time.day > 12 && time.month > 12 ? TIME_INVALID : TIME_NEEDS_ORDER;
+    bool swapped = time.in_either_order && order == MONTH_FIRST;
+    struct tm when = {.tm_year = time.year - 1900,
+                      .tm_mon = (swapped ? time.day : time.month) - 1,
+                      .tm_mday = swapped ? time.month : time.day},
+              normal = when;
+    timegm(&normal);
+    if (normal.tm_mon != when.tm_mon || normal.tm_mday != when.tm_mday)
+        return TIME_INVALID;
+    when.tm_hour = time.hour;
+    when.tm_min = time.minute;
+    when.tm_sec = time.second;
+    char zone[16] = "";
+    if (time.zone_length >= sizeof zone)
+        return TIME_INVALID;
+    memcpy(zone, time.zone, time.zone_length);
+    if (!seconds_in_zone(&when, zone, seconds))
+        return word_length(zone) == time.zone_length ? TIME_NEEDS_ZONE : TIME_INVALID;
+    *seconds += time.fraction;
+    return TIME_READ;
 }
 
 bool parse_time(const char *text, double *seconds)
 {
-    if (parse_number(text, seconds)) {
-        *seconds = epoch_seconds(*seconds);
-        return fabs(*seconds) < latest_date;
-    }
-    struct tm when = {.tm_isdst = -1};
-    double fraction = 0;
-    int offset;
-    if (!take_date(&text, &when) ||
-        (take_one_of(&text, "T ") && !take_clock(&text, &when, &fraction)))
-        return false;
-    take_one_of(&text, " ");
-    if (*text && !parse_zone(text, &offset))
-        return false;
-    *seconds = (double)(*text ? timegm(&when) - offset : mktime(&when)) + fraction;
-    return true;
+    return read_time_text(text, (enum date_order)conventions.dates, seconds) == TIME_READ;
+}
+
+const char *time_advice(enum time_reading reading)
+{
+    return reading == TIME_NEEDS_ORDER
+               ? "may have the day or the month first; say which with --dates dmy or --dates mdy"
+           : reading == TIME_NEEDS_ZONE
+               ? "has a zone that is not known or not unique; set TZ to it, as in TZ=Asia/Kolkata"
+               : "is not a time; use Unix seconds or YYYY-MM-DD HH:MM:SS";
 }
 
 bool parse_duration(const char *text, double *seconds)

@@ -4,10 +4,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "text/conventions.h"
+
 enum { TIME_TEXT_BYTES = 48 };
 
-/* Unix seconds, or YYYY-MM-DD[ HH:MM[:SS[.F]]] with an optional zone. No zone means local time. */
+enum time_reading { TIME_READ, TIME_INVALID, TIME_NEEDS_ORDER, TIME_NEEDS_ZONE };
+
+/* Unix seconds, or a date and time in one of the forms of vitals-csv(5). */
+enum time_reading read_time_text(const char *text, enum date_order order, double *seconds);
+/* The same, in the order that the user has named. */
 bool parse_time(const char *text, double *seconds);
+/* What is wrong and what to do, to follow the text in a message. */
+const char *time_advice(enum time_reading reading);
+/* The order of a date such as 31/01/2026, which can have only one. */
+enum date_order date_order_shown(const char *text);
 
 /* A Unix time too large for seconds is in milli-, micro- or nanoseconds. */
 double epoch_seconds(double stamp);

@@ -67,7 +67,7 @@ ldms() {
 @test "times may be dates, with or without a zone" {
     is "$(lines timestamp,a '2026-03-01 22:00:01.5,1' 2026-03-01T23:00:00+01:00,2 1772402400000,3 | columns time)" \
         1772402401.5 1772402400 1772402400
-    refuses 1 "stdin:2: '01/03/26' in column 'time' is not a time" tscat < <(lines time,a 01/03/26,1)
+    refuses 1 "stdin:2: 'noon' in column 'time' is not a time" tscat < <(lines time,a noon,1)
 }
 
 @test "--time, --node, --job and --set give the keys" {
@@ -87,7 +87,7 @@ ldms() {
     refuses 1 'the input is empty' tscat </dev/null
     refuses 1 "two columns are named 'a'" tscat < <(lines a,a 1,2)
     refuses 1 'stdin:2: a quote is never closed' tscat < <(lines a,b '"x,1' y,2)
-    refuses 1 'gzip' tscat < <(lines a 1 | gzip)
+    refuses 1 'a workbook; save it as CSV' tscat < <(printf 'PK\3\4\n')
     refuses 1 'limit of 1 MiB' tscat < <(echo a; head -c 2000000 /dev/zero | tr '\0' x; echo)
     refuses 1 'nothing.csv: cannot open' tscat nothing.csv
 }

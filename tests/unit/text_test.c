@@ -49,7 +49,7 @@ TEST(near_numbers_are_not_numbers)
 TEST(impossible_dates_are_refused)
 {
     static const char *const texts[] = {"2026-02-30", "2026-13-01", "2026-01-01 25:00",
-                                        "2026-01-01 10:00 CET", "inf"};
+                                        "2026-01-01 10:00 XYZ", "inf"};
     double seconds;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_false(parse_time(texts[i], &seconds));

@@ -281,7 +281,7 @@ bool input_open_view(struct input *in, struct view *view)
     char *file = mmap(NULL, in->size, PROT_READ, MAP_SHARED, in->fd, 0);
     if (file == MAP_FAILED)
         return false;
-    *view = (struct view){file, in->size, (size_t)position - input_available(in), 0};
+    *view = (struct view){file, in->size, (size_t)position - input_available(in), 0, false};
     return true;
 }
 
@@ -290,7 +290,8 @@ void input_close_view(struct input *in, struct view *view)
     lseek(in->fd, (off_t)view->taken, SEEK_SET);
     in->bytes_read = view->taken;
     in->data.length = in->taken = 0;
-    munmap(view->file, view->size);
+    if (!view->kept)
+        munmap(view->file, view->size);
     *view = (struct view){0};
 }
 

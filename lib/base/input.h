@@ -55,6 +55,7 @@ struct view {
     char *file;
     size_t size, taken;
     size_t released; /* bytes before this have left memory */
+    bool kept;       /* the caller will unmap the file itself */
 };
 
 /* Returns false if the input is of another kind. Else nothing may be read until the view closes. */

@@ -37,6 +37,10 @@ BUDGET = 200
 LONG_BUDGET = 1000
 ANOMALIES = 0.1
 
+SHARDS = 8
+PARTS = 4
+FOREST = rftrain,--balanced
+
 comma := ,
 trainers = $(sort $(foreach learner,$(GRID),$(firstword $(subst $(comma), ,$(learner)))))
 # $(call each,FOLDER,NAMES,NAMES): a part of a table for every pair.
@@ -44,9 +48,14 @@ each = $(foreach a,$(2),$(foreach b,$(3),work/$(1)/$(a)@$(b).csv))
 word1 = $(word 1,$(subst @, ,$*))
 word2 = $(word 2,$(subst @, ,$*))
 
-export DATA SCRIPTS WINDOW STEP TRIM DROP SET KEEP HEALTHY FOLDS KEEPS VOTES
-export LEARNER COMMITTEE BATCH BUDGET LONG_BUDGET ANOMALIES
-step = @echo $@ && mkdir -p $(@D) && bash $(here)albadross.sh $@
+exported := DATA SCRIPTS WINDOW STEP TRIM DROP SET KEEP HEALTHY FOLDS KEEPS VOTES \
+	LEARNER COMMITTEE BATCH BUDGET LONG_BUDGET ANOMALIES SHARDS
+export $(exported)
+
+# A light step always runs here. slurm.sh sets QUEUE, and the others are then only written down.
+light_step = @echo $@ && mkdir -p $(@D) && bash $(here)albadross.sh $@
+queued_step = @mkdir -p $(@D) && bash $(here)slurm.sh enqueue $(QUEUE) $@ '$(exported)' bash $(here)albadross.sh $@
+step = $(if $(QUEUE),$(queued_step),$(light_step))
 SHELL := bash
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
@@ -63,7 +72,11 @@ work/model.settings: settings = $(KEEP) $(HEALTHY) $(LEARNER) $(FOLDS)
 work/curve.settings: settings = $(COMMITTEE) $(BATCH) $(BUDGET) $(LONG_BUDGET) $(ANOMALIES)
 work/keeps.settings: settings = $(KEEPS)
 work/table.settings: settings = $(GRID) $(SETS) $(WINDOWS) $(TRIMS) $(VOTES) $(STRATEGIES) $(BEST) $(SEEDS)
-$(patsubst %,work/%.settings,data model curve keeps table): always
+work/shards.settings: settings = $(SHARDS)
+work/kept.settings: settings = $(KEEP)
+work/forest.settings: settings = $(FOREST) $(PARTS)
+work/healthy.settings: settings = $(HEALTHY)
+$(patsubst %,work/%.settings,data model curve keeps table shards kept forest healthy): always
 	@mkdir -p work && echo '$(settings)' | cmp -s - $@ || echo '$(settings)' >$@
 
 work/train.samples work/test.samples: work/%.samples: work/data.settings
@@ -85,7 +98,7 @@ data := work/pool work/unlabelled work/test work/model.settings
 work/grid/%.csv: work/pool work/model.settings
 	$(step) cross_validate $*
 grid.csv: $(GRID:%=work/grid/%.csv) work/table.settings
-	$(step) join_tables $(filter %.csv,$^)
+	$(light_step) join_tables $(filter %.csv,$^)
 
 $(SETS:%=work/sets/%.rank): work/sets/%.rank: work/train.windows work/keeps.settings
 	$(step) rank $*
@@ -97,12 +110,12 @@ $(SETS:%=work/sets/%.test): work/sets/%.test: work/sets/%.rank work/test.windows
 work/learners/%.csv: work/sets/$$(word1).train work/sets/$$(word1).test grid.csv
 	$(step) compare $(word1) $(word2)
 learners.csv: $(call each,learners,$(SETS),$(trainers))
-	$(step) join_tables $^
+	$(light_step) join_tables $^
 
 work/windows/%.csv: work/train.samples work/test.samples $(DATA)/labels.csv work/model.settings
 	$(step) window_length $(word1) $(word2)
 windows.csv: $(call each,windows,$(WINDOWS),$(TRIMS)) work/table.settings
-	$(step) join_tables $(filter %.csv,$^)
+	$(light_step) join_tables $(filter %.csv,$^)
 
 votes.csv: $(data) work/table.settings
 	$(step) votes
@@ -118,27 +131,47 @@ work/unseen-inputs/%.csv: $(data) work/curve.settings
 	$(step) unseen input $(word1) $(word2)
 
 curves.csv: $(call each,curves,all $(STRATEGIES),$(SEEDS)) work/table.settings
-	$(step) average $(filter %.csv,$^)
+	$(light_step) average $(filter %.csv,$^)
 thinned.csv: $(call each,thinned,all margin random,$(SEEDS)) work/table.settings
-	$(step) average $(filter %.csv,$^)
+	$(light_step) average $(filter %.csv,$^)
 unseen-apps.csv unseen-inputs.csv: %.csv: $$(call each,$$*,all seen margin random,$(SEEDS)) work/table.settings
-	$(step) average $(filter %.csv,$^)
+	$(light_step) average $(filter %.csv,$^)
 needed.csv: curves.csv
-	$(step) needed $<
+	$(light_step) needed $<
 asked.csv: $(call each,curves,$(BEST),$(SEEDS)) work/table.settings
 	$(step) asked $(patsubst %.csv,%.asked,$(filter %.csv,$^))
 
 work/start/%.csv: work/pool work/curve.settings
 	$(step) first_batch $(word1) $(word2)
 start.csv: $(call each,start,start random,$(SEEDS)) work/table.settings
-	$(step) join_tables $(filter %.csv,$^)
+	$(light_step) join_tables $(filter %.csv,$^)
 
 work/wrong-labels/%.csv: work/pool work/model.settings
 	$(step) wrong_labels $(word1) $(word2)
 wrong-labels.csv: $(call each,wrong-labels,windows windows+by-row runs,$(SEEDS)) work/table.settings
-	$(step) join_tables $(filter %.csv,$^)
+	$(light_step) join_tables $(filter %.csv,$^)
+
+# One model from data too large for one machine. Only the chosen columns of all shards meet.
+shards := $(addprefix work/shards/,$(shell seq $(SHARDS)))
+parts := $(patsubst %,work/parts/%.model,$(shell seq $(PARTS)))
+$(shards:=.features): work/shards/%.features: work/data.settings work/shards.settings $(DATA)/labels.csv
+	$(step) shard_features $*
+$(shards:=.sums): %.sums: %.features
+	$(step) chisel --statistics $<
+work/shards/all.sums: $(shards:=.sums)
+	$(light_step) chisel --merge $^
+$(shards:=.kept): %.kept: %.features work/shards/all.sums work/kept.settings
+	$(step) chisel --using work/shards/all.sums -k $(KEEP) $<
+$(parts): work/parts/%.model: $(shards:=.kept) work/forest.settings
+	$(step) fit $(FOREST) --part $*/$(PARTS) $(shards:=.kept)
+sharded.model: $(parts)
+	$(light_step) rftrain --merge $^
+$(shards:=.predictions): work/shards/%.predictions: sharded.model
+	$(step) shard_predictions $* $<
+sharded.csv: $(shards:=.predictions) work/healthy.settings
+	$(light_step) all_scores $(shards:=.predictions)
 
 curves-by-run.png: curves.csv $(here)albadross.gp
-	$(step) plot $<
+	$(light_step) plot $<
 %.png: %.csv $(here)albadross.gp
-	$(step) plot $<
+	$(light_step) plot $<

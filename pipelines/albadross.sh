@@ -7,7 +7,9 @@ shopt -s inherit_errexit nullglob
 export LC_ALL=C
 target=$1
 here=$(dirname "$0")
-tmp=$(mktemp -d work/tmp.XXXXXX)
+# What an earlier try left when it was killed goes first.
+rm -rf "work/tmp.${target//\//_}".??????
+tmp=$(mktemp -d "work/tmp.${target//\//_}.XXXXXX")
 figures=macro_f1,false_alarm_rate,miss_rate
 
 # values KEY: those of the stream on standard input, one a line, in order of appearance.
@@ -41,18 +43,39 @@ score() {
         END { print value["macro_f1"] "," value["false_alarm_rate"] "," value["miss_rate"] }'
 }
 
+all_scores() { tsscore --healthy "$HEALTHY" --to csv "$@"; }
 join_tables() { awk 'NR == 1 || FNR > 1' "$@"; }
 
 # Each folder under DATA/train or DATA/test holds files that were sampled together.
-samples() {
-    find -L "$DATA/$1" -type f ! -name '.*' -printf '%h\0' | sort -zu | while IFS= read -rd '' folder; do
+folders() { find -L "$DATA/$1" -type f ! -name '.*' -printf '%h\0' | sort -zu; }
+
+join_folders() {
+    while IFS= read -rd '' folder; do
         mapfile -td '' files < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' -print0 | sort -z)
         tsjoin -z "${files[@]}"
     done
 }
 
+samples() { folders "$1" | join_folders; }
 windows() { tswin -w "$2" -s "$STEP" --trim "$3" ${DROP:+--drop "$DROP"} "$1" | tslabel -z "$DATA/labels.csv"; }
 labelled() { tscat --where label!= --where label!=skip "$@"; }
+
+# shard train|test N: the labelled windows of a share of the folders. If those are too few to go
+# round, each shard reads them all, and takes a share of the windows.
+shard() {
+    local count
+    count=$(folders "$1" | tr -cd '\0' | wc -c)
+    if ((count >= SHARDS)); then
+        folders "$1" | sed -zn "$((($2 - 1) * count / SHARDS + 1)),$(($2 * count / SHARDS))p" |
+            join_folders | windows - "$WINDOW" "$TRIM" | labelled
+    else
+        samples "$1" | windows - "$WINDOW" "$TRIM" | labelled |
+            tssplit --by row --folds "$SHARDS" --fold "$2" --take test
+    fi
+}
+
+shard_features() { shard train "$1" | tsfeat -f "$SET"; }
+shard_predictions() { shard test "$1" | tsfeat -m "$2" | rfpredict -m "$2"; }
 
 # The columns that are not constant, as the others only cost time. Made-up labels find them.
 varying() {

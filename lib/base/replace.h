@@ -9,6 +9,7 @@ struct replacement {
     char *temporary; /* NULL while the file has no name */
 };
 
+/* Also removes what a killed run left beside the target. */
 MUST_CHECK int replacement_open(struct replacement *file, const char *path, struct error *err);
 /* Syncs the file and gives it the target's name. */
 MUST_CHECK int replacement_commit(struct replacement *file, struct error *err);

@@ -1,4 +1,4 @@
-# `make` only builds. `make demo`, `test`, `lint` and `bench` first install what they lack.
+# `make` only builds. The targets that run something first install the packages that they lack.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -37,9 +37,14 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_
 PIPELINE_FILES := $(filter-out pipelines/demo,$(shell find pipelines -type f))
 PIPELINES := $(filter-out pipelines/demo,$(shell find pipelines -maxdepth 1 -type f -perm -u+x))
 SHARED := $(filter-out $(PIPELINES),$(PIPELINE_FILES))
+COMMANDS := $(notdir $(TOOLS)) $(PIPELINES:pipelines/%=vitals-%)
+COMPLETIONS := share/bash-completion/completions
+VERSION = $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' lib/cli/cli.c)
+# Each file of tests/system has a target, as it needs more than `make test` may ask for.
+SYSTEM_TESTS := $(patsubst tests/system/%.bats,test-%,$(wildcard tests/system/*.bats))
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all units demo test test-sanitized lint bench install uninstall clean
+.PHONY: all units demo test test-sanitized $(SYSTEM_TESTS) fuzz lint bench install uninstall deb dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -93,6 +98,15 @@ test:
 test-sanitized:
 	@SANITIZED=1 $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
+$(SYSTEM_TESTS): test-%:
+	@.ci/packages install build trainers test $*
+	@$(SUBMAKE) -s all
+	@tests/system/run $(BUILD) $*
+
+fuzz:
+	@.ci/packages install build fuzz
+	@tests/fuzz/run $(BUILD) $(FUZZ)
+
 lint:
 	@.ci/packages install build trainers test lint
 	@.ci/lint $(BUILD) '$(INCLUDES) $(WARNINGS)'
@@ -114,12 +128,26 @@ install: all
 	for section in 1 5 7; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" man/*.$$section || exit; \
 	done
+	install -d "$(DESTDIR)$(PREFIX)/$(COMPLETIONS)"
+	for command in $(COMMANDS); do \
+		ln -sf ../../vitals/completion.bash "$(DESTDIR)$(PREFIX)/$(COMPLETIONS)/$$command" || exit; \
+	done
 
 uninstall:
-	cd "$(DESTDIR)$(PREFIX)" && rm -f $(addprefix bin/,$(notdir $(TOOLS))) \
-		$(PIPELINES:pipelines/%=bin/vitals-%) $(SHARED:pipelines/%=share/vitals/%) \
+	cd "$(DESTDIR)$(PREFIX)" && rm -f $(COMMANDS:%=bin/%) $(COMMANDS:%=$(COMPLETIONS)/%) \
+		$(SHARED:pipelines/%=share/vitals/%) \
 		$(foreach page,$(notdir $(wildcard man/*)),share/man/man$(subst .,,$(suffix $(page)))/$(page))
 	cd "$(DESTDIR)$(PREFIX)" && if [ -d share/vitals ]; then find share/vitals -type d -empty -delete; fi
+
+deb:
+	@.ci/packages install build trainers deb
+	@$(SUBMAKE) -s all
+	@.ci/deb $(BUILD) $(VERSION)
+
+# Of the latest commit.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=vitals-$(VERSION)/ -o $(BUILD)/vitals-$(VERSION).tar.gz HEAD
 
 clean:
 	rm -rf $(BUILD)

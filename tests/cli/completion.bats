@@ -1,0 +1,21 @@
+#!/usr/bin/env bats
+load helpers
+
+# offers WORD...: what bash would offer for the last of them.
+offers() {
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    # shellcheck source=pipelines/completion.bash
+    . "$ROOT/pipelines/completion.bash"
+    _vitals "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
+    echo "${COMPREPLY[*]}"
+}
+
+@test "completion offers options, their choices and subcommands, and else leaves it to file names" {
+    is "$(offers vote --ch)" --changes
+    is "$(offers vote --rule '')" 'majority consecutive'
+    is "$(offers tscat --to = j)" jsonl
+    is "$(offers trueexplain '')" 'train predict show'
+    is "$(offers "$ROOT/pipelines/learn" --no)" --no-spread
+    is "$(offers rftrain -o '')$(offers chisel -k '')$(offers tscat '')$(offers tsproc --proc '')" ''
+    is "$(ls)" ''
+}

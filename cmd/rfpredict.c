@@ -7,8 +7,17 @@ static struct judge_options judging;
 static const struct cli_option options[] = {
     LIST('m', "model", "FILE", &judging.models,
          "the model, read again on SIGHUP; several make a committee"),
+    COUNT(0, "explain", &judging.reasons, 0, 1000, "give the N metrics that drove each verdict"),
     {0},
 };
+
+static int prepare(struct job *job, struct error *err)
+{
+    (void)err;
+    if (judging.reasons) /* whose numbers come last */
+        job->writing.table.abridged = false;
+    return 0;
+}
 
 static int run(struct job *job, struct error *err)
 {
@@ -26,6 +35,7 @@ int main(int argc, char **argv)
         .summary = "Give each row of features a class, and the probability of every class.",
         .example = "tswin -m mem.model meminfo | tsfeat -m mem.model | rfpredict -m mem.model",
         .options = options,
+        .prepare = prepare,
         .run = run,
     };
     return cli_main(&tool, argc, argv);

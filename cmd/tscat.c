@@ -37,7 +37,8 @@ static int prepare(struct job *job, struct error *err)
 
 static int run(struct job *job, struct error *err)
 {
-    struct sink *summary = info ? summary_new(job->sink) : NULL;
+    bool on_screen = job->writing.table.abridged && job->writing.table.columns;
+    struct sink *summary = info ? summary_new(on_screen, job->sink) : NULL;
     int status = job_pump(job, picker_new(&picking, info ? summary : job->sink, err), err);
     if (status == 0 && summary)
         status = sink_finish(summary, err);

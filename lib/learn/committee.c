@@ -3,6 +3,12 @@
 #include "base/bounds.h"
 #include "learn/model_file.h"
 
+static void add_classes(struct committee *committee, const struct model *model)
+{
+    for (size_t i = 0; i < model->classes.count; i++)
+        names_add(&committee->classes, model->classes.items[i]);
+}
+
 static int admit(struct committee *committee, const struct model *model, struct error *err)
 {
     if (!committee->columns)
@@ -26,8 +32,8 @@ static int admit(struct committee *committee, const struct model *model, struct 
                         "same windows",
                         column->name);
     }
-    for (size_t i = 0; i < model->classes.count; i++)
-        names_add(&committee->classes, model->classes.items[i]);
+    if (model->learner != LEARNER_NEIGHBOURS)
+        add_classes(committee, model);
     return committee->classes.count > MAX_CLASSES
                ? fail(err, "more than %d classes, which is the limit", MAX_CLASSES)
                : 0;
@@ -50,6 +56,24 @@ static void seat(const struct committee *committee, struct member_model *member)
         member->reads_in_place &= member->columns[i] == i;
 }
 
+static int seat_all(struct committee *committee, struct error *err)
+{
+    struct member_model *detector = &committee->detector;
+    if (committee->count == 0 && detector->model)
+        add_classes(committee, detector->model);
+    free(names_sort(&committee->classes));
+    for (size_t i = 0; i < committee->count; i++)
+        seat(committee, &committee->members[i]);
+    if (!detector->model)
+        return 0;
+    seat(committee, detector);
+    if (detector->classes[DETECTED_HEALTHY] == NOT_FOUND)
+        return fail(
+            err, "the classifier has no class '%s'; give normtrain its normal class with --healthy",
+            detector->model->classes.items[DETECTED_HEALTHY]);
+    return 0;
+}
+
 int committee_load(struct committee *committee, const struct text_list *paths, struct error *err)
 {
     *committee = (struct committee){.members = NEW(struct member_model, paths->count)};
@@ -57,23 +81,31 @@ int committee_load(struct committee *committee, const struct text_list *paths, s
         struct model *model = model_load(paths->items[i], err);
         if (!model)
             return -1;
-        committee->members[committee->count++].model = model;
+        bool detects = model->learner == LEARNER_NEIGHBOURS;
+        if (detects && committee->detector.model) {
+            model_free(model);
+            return fail(err, "%s: is a second model from normtrain; train one on the rows of both",
+                        paths->items[i]);
+        }
+        (detects ? &committee->detector : &committee->members[committee->count++])->model = model;
         if (admit(committee, model, err) < 0)
             return fail_at(err, "%s", paths->items[i]);
     }
-    free(names_sort(&committee->classes));
-    for (size_t i = 0; i < committee->count; i++)
-        seat(committee, &committee->members[i]);
-    return 0;
+    return seat_all(committee, err);
+}
+
+static void member_free(struct member_model *member)
+{
+    model_free(member->model);
+    free(member->columns);
+    free(member->classes);
 }
 
 void committee_free(struct committee *committee)
 {
-    for (size_t i = 0; i < committee->count; i++) {
-        model_free(committee->members[i].model);
-        free(committee->members[i].columns);
-        free(committee->members[i].classes);
-    }
+    for (size_t i = 0; i < committee->count; i++)
+        member_free(&committee->members[i]);
+    member_free(&committee->detector);
     free(committee->members);
     schema_release(committee->columns);
     names_free(&committee->classes);

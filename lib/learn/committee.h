@@ -11,10 +11,11 @@ struct member_model {
 };
 
 struct committee {
-    struct member_model *members;
+    struct member_model *members; /* the classifiers */
     size_t count;
-    struct schema *columns; /* that any member reads, with the first one's recipe */
-    struct names classes;   /* that any member knows, in alphabetical order */
+    struct member_model detector; /* its model is NULL if there is none */
+    struct schema *columns;       /* that any member reads, with the first one's recipe */
+    struct names classes;         /* that any classifier knows, else the detector's; alphabetical */
 };
 
 /* Fails if the members need their input made in different ways. Free it either way. */

@@ -6,6 +6,7 @@
 
 struct judge_options {
     struct text_list models; /* their paths, which are read again on a request to reload */
+    size_t reasons;          /* to give for each verdict */
 };
 
 MUST_CHECK int judge_rows(const struct judge_options *options, struct reader *in,

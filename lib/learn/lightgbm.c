@@ -70,7 +70,7 @@ static int take_columns(struct model *model, char *text, struct error *err)
             return -1;
     RESIZE(model->facts, model->columns->count);
     for (size_t i = 0; i < model->columns->count; i++)
-        model->facts[i] = (struct column_facts){NAN, NAN, 0};
+        model->facts[i] = UNKNOWN_FACTS;
     return 0;
 }
 

@@ -227,6 +227,8 @@ static void add_facts(struct model *whole, const struct member *member)
         struct column_facts *facts = &whole->facts[member->columns[i]];
         facts->min = fmin(facts->min, member->model->facts[i].min);
         facts->max = fmax(facts->max, member->model->facts[i].max);
+        facts->low = fmin(facts->low, member->model->facts[i].low);
+        facts->high = fmax(facts->high, member->model->facts[i].high);
         facts->importance += forest_gain_of(member->model, i);
     }
 }
@@ -259,7 +261,7 @@ static struct model *join(const struct member *members, size_t count)
     whole->class_rows = NEW(double, first->classes.count);
     whole->facts = NEW(struct column_facts, first->columns->count);
     for (size_t i = 0; i < first->columns->count; i++)
-        whole->facts[i] = (struct column_facts){.min = NAN, .max = NAN};
+        whole->facts[i] = UNKNOWN_FACTS;
     for (size_t i = 0; i < count; i++) {
         add_class_rows(whole, members, i);
         add_facts(whole, &members[i]);

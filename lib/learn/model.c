@@ -1,6 +1,26 @@
 #include "learn/model.h"
 
-const char *const learner_names[] = {"forest", "boosting", "perceptron", "svm", NULL};
+#include "learn/healthy_range.h"
+
+const char *const learner_names[] = {"forest", "boosting", "perceptron", "svm", "neighbours", NULL};
+
+static void describe_columns(struct column_facts *facts, const struct dataset *data)
+{
+    for (size_t i = 0; i < data->matrix.width; i++) {
+        facts[i] = UNKNOWN_FACTS;
+        if (data->lows[i] <= data->highs[i]) {
+            facts[i].min = data->lows[i];
+            facts[i].max = data->highs[i];
+        }
+    }
+    size_t healthy = healthy_class_among(&data->examples.classes), count = 0;
+    size_t *rows = mem_resize(NULL, data->rows, sizeof *rows);
+    for (size_t row = 0; row < data->rows; row++)
+        if (data->classes[row] == healthy)
+            rows[count++] = row;
+    healthy_ranges_find(facts, data->matrix.values, data->matrix.width, rows, count);
+    free(rows);
+}
 
 struct model *model_new(const struct dataset *data, enum learner learner)
 {
@@ -15,10 +35,7 @@ struct model *model_new(const struct dataset *data, enum learner learner)
     for (size_t row = 0; row < data->rows; row++)
         model->class_rows[data->classes[row]]++;
     model->facts = NEW(struct column_facts, data->matrix.width);
-    for (size_t i = 0; i < data->matrix.width; i++)
-        model->facts[i] = data->lows[i] <= data->highs[i]
-                              ? (struct column_facts){data->lows[i], data->highs[i], 0}
-                              : (struct column_facts){NAN, NAN, 0};
+    describe_columns(model->facts, data);
     return model;
 }
 
@@ -30,6 +47,7 @@ void model_free(struct model *model)
         tree_free(&model->trees[i]);
     free(model->trees);
     grove_free(model->grove);
+    neighbourhood_free(&model->neighbourhood);
     network_free(&model->network);
     schema_release(model->columns);
     free(model->facts);

@@ -1,21 +1,35 @@
-/* A trained classifier, with all that it takes to make its input again. */
+/* A trained classifier or detector, with all that it takes to make its input again. */
 #pragma once
 
 #include "learn/dataset.h"
+#include "learn/neighbourhood.h"
 #include "learn/network.h"
 #include "tree/cut.h"
 #include "tree/grove.h"
 
 #define RECIPE_LEARNER "learner"
+#define RECIPE_THRESHOLD "threshold"
+#define RECIPE_NEIGHBOUR "neighbour"
 
-enum learner { LEARNER_FOREST, LEARNER_BOOSTING, LEARNER_PERCEPTRON, LEARNER_SVM };
+enum learner {
+    LEARNER_FOREST,
+    LEARNER_BOOSTING,
+    LEARNER_PERCEPTRON,
+    LEARNER_SVM,
+    LEARNER_NEIGHBOURS
+};
+/* The classes of a detector, which is a model of neighbours. */
+enum { DETECTED_ANOMALY, DETECTED_HEALTHY, DETECTOR_CLASSES };
 
 extern const char *const learner_names[];
 
 struct column_facts {
     double min, max;   /* of the finite training values */
     double importance; /* sums to 1 over the columns */
+    double low, high;  /* of most healthy rows */
 };
+
+#define UNKNOWN_FACTS ((struct column_facts){NAN, NAN, 0, NAN, NAN})
 
 struct model {
     enum learner learner;
@@ -25,8 +39,10 @@ struct model {
     double *class_rows; /* training rows of each */
     struct tree *trees;
     size_t tree_count;
-    struct grove *grove;    /* the same trees, once the model is loaded */
-    struct network network; /* in place of trees */
+    struct grove *grove;                /* the same trees, once the model is loaded */
+    struct network network;             /* in place of trees */
+    struct neighbourhood neighbourhood; /* in place of both */
+    double threshold;                   /* the furthest from it that is still healthy */
 };
 
 static inline bool model_has_trees(const struct model *model)
@@ -47,7 +63,7 @@ void model_share_importance(struct model *model);
 /* Sets the columns' importance from the size of their weights in the network's first layer. */
 void model_weigh_columns(struct model *model);
 
-/* Gives each row a probability for each class. The model must be a loaded one. */
+/* Gives each row a probability for each class. The model must be a loaded classifier. */
 void model_predict(const struct model *model, const union cell *const *rows, size_t count,
                    double *probabilities);
 

@@ -9,13 +9,15 @@ enum part {
     PART_LEAVES,
     PART_SCALING,
     PART_WEIGHTS,
+    PART_NEIGHBOURS,
+    PART_RANGES,
     PART_COUNT
 };
-enum { MAX_PART_COLUMNS = 7 };
+enum { MAX_PART_COLUMNS = 7, AXIS_NUMBERS = 3 };
 
 /* The first two parts start with a text, their `name`. */
-static const char *const part_names[] = {"columns", "classes", "nodes", "leaves",
-                                         "scaling", "weights", NULL};
+static const char *const part_names[] = {"columns", "classes",    "nodes",  "leaves", "scaling",
+                                         "weights", "neighbours", "ranges", NULL};
 static const char *const part_numbers[PART_COUNT][MAX_PART_COLUMNS] = {
     [PART_COLUMNS] = {"differenced", "min", "max", "importance"},
     [PART_CLASSES] = {"rows"},
@@ -23,6 +25,8 @@ static const char *const part_numbers[PART_COUNT][MAX_PART_COLUMNS] = {
     [PART_LEAVES] = {"tree", "node", "class", "amount"},
     [PART_SCALING] = {"centre", "factor"},
     [PART_WEIGHTS] = {"layer"},
+    [PART_NEIGHBOURS] = {"centre", "spread", "weight"},
+    [PART_RANGES] = {"low", "high"},
 };
 
 struct model_writer {
@@ -33,7 +37,8 @@ struct model_writer {
     int status;
 };
 
-/* The names of a part's numbers. The weights have one more for each of a layer's outputs. */
+/* The names of a part's numbers. The weights have one more for each of a layer's outputs, and the
+ * neighbours for each row. */
 static struct names numbers_of(enum part part, size_t outputs)
 {
     struct names names = {0};
@@ -118,6 +123,34 @@ static void write_network(struct model_writer *writer, const struct network *net
     }
 }
 
+static void write_neighbourhood(struct model_writer *writer, const struct neighbourhood *hood)
+{
+    begin_wide_part(writer, PART_NEIGHBOURS, hood->rows);
+    double *numbers = NEW(double, AXIS_NUMBERS + hood->rows);
+    for (size_t i = 0; i < hood->width; i++) {
+        numbers[0] = hood->axes[i].centre;
+        numbers[1] = hood->axes[i].spread;
+        numbers[2] = hood->axes[i].weight;
+        memcpy(numbers + AXIS_NUMBERS, hood->positions + i * hood->rows,
+               hood->rows * sizeof *numbers);
+        put(writer, NULL, numbers);
+    }
+    free(numbers);
+}
+
+static void write_ranges(struct model_writer *writer, const struct column_facts *facts,
+                         size_t count)
+{
+    bool known = false;
+    for (size_t i = 0; i < count; i++)
+        known = known || !isnan(facts[i].low);
+    if (!known)
+        return;
+    begin_part(writer, PART_RANGES);
+    for (size_t i = 0; i < count; i++)
+        put(writer, NULL, (double[]){facts[i].low, facts[i].high});
+}
+
 int model_write(const struct model *model, struct sink *out, struct error *err)
 {
     struct model_writer writer = {.model = model, .out = out, .err = err};
@@ -133,8 +166,11 @@ int model_write(const struct model *model, struct sink *out, struct error *err)
         put(&writer, model->classes.items[i], &model->class_rows[i]);
     if (model_has_trees(model))
         write_trees(&writer, model->trees, model->tree_count);
+    else if (model->learner == LEARNER_NEIGHBOURS)
+        write_neighbourhood(&writer, &model->neighbourhood);
     else
         write_network(&writer, &model->network);
+    write_ranges(&writer, model->facts, model->columns->count);
     schema_release(writer.schema);
     return writer.status;
 }
@@ -146,6 +182,7 @@ struct model_reader {
     unsigned parts_seen;
     size_t name_slot, facts_capacity, tree_capacity;
     size_t scaled_columns, scaling_capacity, weight_capacity;
+    size_t axis_capacity, position_capacity, ranged_columns;
     struct binding binding;
     double *numbers; /* of the latest row */
 };
@@ -169,7 +206,8 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     if (reader->part == PART_COLUMNS)
         recipe_merge(&reader->model->columns->recipe, &schema->recipe);
     reader->name_slot = schema_field(schema, "name");
-    size_t outputs = weights ? max_size(schema->width, 2) - 1 : 0;
+    size_t leading = weights ? 1 : reader->part == PART_NEIGHBOURS ? AXIS_NUMBERS : 0;
+    size_t outputs = leading ? max_size(schema->width, leading + 1) - leading : 0;
     struct names wanted = numbers_of((enum part)reader->part, outputs);
     RESIZE(reader->numbers, wanted.count);
     int status = binding_require(&reader->binding, &wanted, schema, "a model", err);
@@ -187,7 +225,8 @@ static int take_column(struct model_reader *reader, const char *name, const doub
 {
     struct model *model = reader->model;
     RESERVE(model->facts, reader->facts_capacity, model->columns->count + 1);
-    model->facts[model->columns->count] = (struct column_facts){numbers[1], numbers[2], numbers[3]};
+    model->facts[model->columns->count] =
+        (struct column_facts){numbers[1], numbers[2], numbers[3], NAN, NAN};
     return schema_add(model->columns, text_or(name, ""), TYPE_DOUBLE,
                       numbers[0] == 1 ? ROLE_DIFFERENCE : ROLE_VALUE, err);
 }
@@ -276,6 +315,31 @@ static int take_weights(struct model_reader *reader, const double *numbers, stru
     return 0;
 }
 
+static int take_axis(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    struct neighbourhood *hood = &reader->model->neighbourhood;
+    bool valid = numbers[1] > 0 && numbers[2] >= 0;
+    for (size_t i = 0; i < reader->binding.count; i++)
+        valid = valid && isfinite(numbers[i]);
+    hood->rows = reader->binding.count - AXIS_NUMBERS;
+    RESERVE(hood->axes, reader->axis_capacity, hood->width + 1);
+    RESERVE(hood->positions, reader->position_capacity, (hood->width + 1) * hood->rows);
+    memcpy(hood->positions + hood->width * hood->rows, numbers + AXIS_NUMBERS,
+           hood->rows * sizeof *numbers);
+    hood->axes[hood->width++] = (struct axis){numbers[0], numbers[1], numbers[2], false};
+    return valid ? 0 : damaged("its neighbours are not valid", err);
+}
+
+static int take_range(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    if (reader->ranged_columns == reader->model->columns->count)
+        return damaged("it has more ranges than columns", err);
+    struct column_facts *facts = &reader->model->facts[reader->ranged_columns++];
+    facts->low = numbers[0];
+    facts->high = numbers[1];
+    return 0;
+}
+
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct model_reader *reader = (struct model_reader *)sink;
@@ -294,6 +358,10 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         return take_scaling(reader, numbers, err);
     case PART_WEIGHTS:
         return take_weights(reader, numbers, err);
+    case PART_NEIGHBOURS:
+        return take_axis(reader, numbers, err);
+    case PART_RANGES:
+        return take_range(reader, numbers, err);
     default:
         return take_share(reader->model, numbers, err);
     }
@@ -321,6 +389,19 @@ static int check_network(const struct model *model, size_t scaled_columns, struc
                                                    : damaged("its layers do not fit together", err);
 }
 
+static int finish_detector(struct model *model, struct error *err)
+{
+    struct neighbourhood *hood = &model->neighbourhood;
+    double rank = recipe_number(&model->columns->recipe, RECIPE_NEIGHBOUR, NAN);
+    model->threshold = recipe_number(&model->columns->recipe, RECIPE_THRESHOLD, NAN);
+    if (hood->width != model->columns->count || model->classes.count != DETECTOR_CLASSES ||
+        !is_index(rank - 1, hood->rows) || !(model->threshold >= 0))
+        return damaged("its neighbours do not fit it", err);
+    hood->rank = (size_t)rank;
+    neighbourhood_find_flat_axes(hood);
+    return 0;
+}
+
 static int finish(struct model_reader *reader, struct error *err)
 {
     struct model *model = reader->model;
@@ -332,6 +413,8 @@ static int finish(struct model_reader *reader, struct error *err)
         return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
                     name);
     model->learner = (enum learner)learner;
+    if (model->learner == LEARNER_NEIGHBOURS)
+        return finish_detector(model, err);
     if (model->columns->count == 0 || model->classes.count == 0 ||
         (model_has_trees(model) ? model->tree_count : model->network.layer_count) == 0)
         return damaged("a part of it is missing", err);

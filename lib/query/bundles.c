@@ -5,7 +5,7 @@
 
 struct bundle {
     struct candidate sums; /* with the first row */
-    double rows;
+    double rows, unknown_rows;
     struct field *fields; /* whose texts are the first row's */
     double *cell_sums;
 };
@@ -43,6 +43,8 @@ void bundles_add(struct bundles *bundles, const char *name, const struct candida
             bundle->fields[i] = bundle->sums.row->fields[i];
     }
     bundle->rows++;
+    bundle->unknown_rows += candidate->unknown;
+    bundle->sums.anomaly_score += candidate->anomaly_score;
     bundle->sums.score += candidate->score;
     bundle->sums.merit += candidate->merit;
     bundle->sums.second_merit += candidate->second_merit;
@@ -75,7 +77,7 @@ static void predict_from_means(const struct schema *schema, struct field *fields
     }
 }
 
-void bundles_offer(struct bundles *bundles, struct shortlist *list)
+void bundles_offer(struct bundles *bundles, struct picks *picks)
 {
     for (size_t i = 0; i < bundles->names.count; i++) {
         const struct bundle *bundle = &bundles->items[i];
@@ -91,8 +93,12 @@ void bundles_offer(struct bundles *bundles, struct shortlist *list)
         struct candidate mean = {.score = bundle->sums.score / bundle->rows,
                                  .merit = bundle->sums.merit / bundle->rows,
                                  .second_merit = bundle->sums.second_merit / bundle->rows,
-                                 .lot = bundle->sums.lot};
-        shortlist_offer(list, mean, &(struct row){schema, bundle->fields, cells});
+                                 .lot = bundle->sums.lot,
+                                 .unknown = 2 * bundle->unknown_rows >= bundle->rows,
+                                 .anomaly_score = bundle->sums.anomaly_score / bundle->rows};
+        if (mean.unknown && schema_field(schema, "predicted") != NOT_FOUND)
+            bundle->fields[schema_field(schema, "predicted")].text = "unknown";
+        picks_offer(picks, mean, &(struct row){schema, bundle->fields, cells});
         free(cells);
     }
 }

@@ -11,9 +11,9 @@ enum { MAX_MEMBERS = 1000 };
 
 const char *probability_class(const struct column *column, size_t *member)
 {
-    const char *at = column->name;
+    const char *at = column->name + 1;
     *member = 0;
-    if (*at++ != 'p' || *at == '0' || column->role == ROLE_KEY)
+    if ((*column->name != 'p' && *column->name != 'P') || *at == '0' || column->role == ROLE_KEY)
         return NULL;
     for (; is_digit(*at) && *member <= MAX_MEMBERS; at++)
         *member = *member * 10 + (size_t)(*at - '0');

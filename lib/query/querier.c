@@ -13,8 +13,9 @@ struct querier {
     const struct query_options *options;
     struct opinion opinion;
     struct grouping grouping;
-    size_t label_slot;
-    struct shortlist list;
+    size_t label_slot, predicted_slot;
+    const struct column *anomaly_score; /* NULL unless a detector took part */
+    struct picks picks;
     struct bundles bundles;
     size_t rows, offered, ungrouped;
 };
@@ -29,6 +30,9 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     struct querier *querier = (struct querier *)sink;
     const struct query_options *options = querier->options;
     querier->label_slot = schema_field(schema, "label");
+    querier->predicted_slot = schema_field(schema, "predicted");
+    const struct column *score = schema_find(schema, "anomaly_score");
+    querier->anomaly_score = score && !column_is_field(score) ? score : NULL;
     if (grouping_bind(&querier->grouping, &options->by, "--by", schema, err) < 0)
         return -1;
     if (schema->kind == KIND_FEATURES && is_random(options))
@@ -65,6 +69,11 @@ static int judge(struct querier *querier, const struct row *row, const char *gro
     candidate->score = strategy_score(options->strategy, &querier->opinion);
     candidate->merit = options->strategy == STRATEGY_MARGIN ? -candidate->score : candidate->score;
     candidate->second_merit = -strategy_score(STRATEGY_MARGIN, &querier->opinion);
+    const struct column *score = querier->anomaly_score;
+    if (score) {
+        candidate->unknown = same_text(row_text(row, querier->predicted_slot), "unknown");
+        candidate->anomaly_score = fmax(cell_number(row->cells[score->slot], score->type), 0);
+    }
     return 0;
 }
 
@@ -112,9 +121,9 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         bundles_add(&querier->bundles, group, &candidate, row);
         return 0;
     }
-    if (options->diverse)
+    if (options->diverse || candidate.unknown)
         place(&querier->grouping, row, &candidate);
-    shortlist_offer(&querier->list, candidate, row);
+    picks_offer(&querier->picks, candidate, row);
     return 0;
 }
 
@@ -130,10 +139,12 @@ static int finish(struct sink *sink, struct error *err)
     else if (querier->offered == 0)
         return fail(err, "none of the %zu rows has a label to doubt; attach labels with tslabel",
                     querier->rows);
-    bundles_offer(&querier->bundles, &querier->list);
-    shortlist_settle(&querier->list);
-    return batch_write(querier->list.items, querier->list.count, querier->grouping.schema,
-                       querier->next, err);
+    bundles_offer(&querier->bundles, &querier->picks);
+    size_t count;
+    struct candidate *chosen = picks_settle(&querier->picks, &count);
+    int status = batch_write(chosen, count, querier->grouping.schema, querier->next, err);
+    free(chosen);
+    return status;
 }
 
 static void release(struct sink *sink)
@@ -141,7 +152,7 @@ static void release(struct sink *sink)
     struct querier *querier = (struct querier *)sink;
     opinion_free(&querier->opinion);
     grouping_free(&querier->grouping);
-    shortlist_free(&querier->list);
+    picks_free(&querier->picks);
     bundles_free(&querier->bundles);
     free(querier);
 }
@@ -153,7 +164,9 @@ struct sink *querier_new(const struct query_options *options, struct sink *next)
         .sink = {take_header, take_row, finish, release},
         .next = next,
         .options = options,
-        .list = {.wanted = options->count, .diverse = options->diverse && !options->by.count},
+        .picks.doubtful = {.wanted = options->count,
+                           .diverse = options->diverse && !options->by.count},
+        .picks.unknown = {.wanted = options->count, .diverse = !options->by.count},
     };
     return &querier->sink;
 }

@@ -10,6 +10,8 @@ struct candidate {
     double score;
     double merit, second_merit; /* higher is better */
     uint64_t lot;               /* settles a tie */
+    bool unknown;               /* an anomaly of a kind that the model was not shown */
+    double anomaly_score;
 
     /* Only for a diverse list. */
     uint64_t run, node; /* hashes */

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/mem.h"
+#include "frame/reason_columns.h"
 #include "series/roster.h"
 
 enum { LEAST_IDLE_ROUNDS = 1000, USUAL_MAX_GAP = 5 };
@@ -84,6 +85,17 @@ static uint16_t count_votes(struct voter *voter, const struct ballot_box *box)
                                                               : 0; /* class 0 is the healthy one */
 }
 
+/* They are those of the verdict that was outvoted. */
+static void drop_reasons(struct voter *voter, const struct schema *schema)
+{
+    for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
+        if (is_reason_column(c) && column_is_field(c))
+            voter->fields[c->slot] = MISSING_FIELD;
+        else if (is_reason_column(c))
+            voter->cells[c->slot].count = MISSING_COUNT;
+    }
+}
+
 static int write_verdict(struct voter *voter, const struct row *row, const char *verdict,
                          struct error *err)
 {
@@ -92,6 +104,7 @@ static int write_verdict(struct voter *voter, const struct row *row, const char 
     memcpy(voter->fields, row->fields, row->schema->field_count * sizeof *voter->fields);
     memcpy(voter->cells, row->cells, row->schema->width * sizeof *voter->cells);
     voter->fields[voter->predicted_slot].text = verdict;
+    drop_reasons(voter, row->schema);
     if (voter->confidence_cell != NOT_FOUND) {
         char *name = mem_format("p_%s", verdict);
         size_t cell = schema_cell(row->schema, name);

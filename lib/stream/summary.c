@@ -2,9 +2,13 @@
 
 #include "base/bounds.h"
 #include "base/mem.h"
+#include "base/note.h"
+#include "frame/reason_columns.h"
 #include "stream/report.h"
 #include "text/number.h"
 #include "text/timestamp.h"
+
+enum { BRIEF_FACTS = 10 };
 
 /* How often each value of one key occurs. */
 struct census {
@@ -13,8 +17,10 @@ struct census {
     size_t capacity, slot;
 };
 
+enum fact_kind { FACT_CLASS, FACT_METRIC, FACT_COLUMN, FACT_KINDS };
+
 struct model_fact {
-    bool of_class; /* else of a column */
+    enum fact_kind kind;
     char *name;
     double value;
 };
@@ -22,6 +28,7 @@ struct model_fact {
 struct summary {
     struct sink sink;
     struct sink *next;
+    bool brief;
     struct schema *all; /* the first header, with the columns of all the later ones */
     uint64_t rows, headers;
     size_t start_slot, end_slot;
@@ -62,16 +69,39 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     return 0;
 }
 
+static void add_fact(struct summary *summary, enum fact_kind kind, const char *name, double value)
+{
+    RESERVE(summary->facts, summary->fact_capacity, summary->fact_count + 1);
+    summary->facts[summary->fact_count++] = (struct model_fact){kind, mem_strdup(name), value};
+}
+
 static void note_model_fact(struct summary *summary, const struct row *row)
 {
     bool of_class = same_text(row->schema->part, "classes");
     const char *name = row_text(row, schema_field(row->schema, "name"));
     size_t cell = schema_cell(row->schema, of_class ? "rows" : "importance");
-    if (!name || cell == NOT_FOUND)
-        return;
-    RESERVE(summary->facts, summary->fact_capacity, summary->fact_count + 1);
-    summary->facts[summary->fact_count++] =
-        (struct model_fact){of_class, mem_strdup(name), row->cells[cell].real};
+    if (name && cell != NOT_FOUND)
+        add_fact(summary, of_class ? FACT_CLASS : FACT_COLUMN, name, row->cells[cell].real);
+}
+
+/* Where the columns are features of metrics, sums their importance by metric. */
+static void add_metric_facts(struct summary *summary)
+{
+    struct names metrics = {0};
+    size_t first = summary->fact_count;
+    for (size_t i = 0; i < first; i++) {
+        struct model_fact fact = summary->facts[i];
+        size_t length = metric_name_length(fact.name), known = metrics.count;
+        if (fact.kind != FACT_COLUMN || !fact.name[length])
+            continue;
+        char *metric = mem_text(fact.name, length);
+        size_t number = names_add(&metrics, metric);
+        if (number == known)
+            add_fact(summary, FACT_METRIC, metric, 0);
+        summary->facts[first + number].value += fact.value;
+        free(metric);
+    }
+    names_free(&metrics);
 }
 
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
@@ -130,24 +160,29 @@ static void report_census(struct report *report, const char *section, const stru
         info_number(report, section, census->values.items[i], (double)census->counts[i]);
 }
 
-static int classes_then_largest(const void *left, const void *right)
+static int by_kind_then_largest(const void *left, const void *right)
 {
     const struct model_fact *a = left, *b = right;
-    if (a->of_class != b->of_class)
-        return a->of_class ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
     return a->value > b->value ? -1 : a->value < b->value ? 1 : strcmp(a->name, b->name);
 }
 
 static int finish_model(struct summary *summary, struct report *report, struct error *err)
 {
+    static const char *const sections[FACT_KINDS] = {"class", "metric", "importance"};
+    size_t counts[FACT_KINDS] = {0};
     info_recipe(report, &summary->all->recipe);
+    add_metric_facts(summary);
     if (summary->fact_count)
-        qsort(summary->facts, summary->fact_count, sizeof *summary->facts, classes_then_largest);
+        qsort(summary->facts, summary->fact_count, sizeof *summary->facts, by_kind_then_largest);
     for (size_t i = 0; i < summary->fact_count; i++) {
         const struct model_fact *fact = &summary->facts[i];
-        info_number(report, fact->of_class ? "class" : "importance", fact->name,
-                    round(fact->value * 1e6) / 1e6);
+        if (++counts[fact->kind] <= BRIEF_FACTS || !summary->brief || fact->kind == FACT_CLASS)
+            info_number(report, sections[fact->kind], fact->name, round(fact->value * 1e6) / 1e6);
     }
+    if (summary->brief && counts[FACT_COLUMN] > BRIEF_FACTS)
+        note("showing %d of %zu columns; --to table shows all", BRIEF_FACTS, counts[FACT_COLUMN]);
     return report_end(report, err);
 }
 
@@ -198,11 +233,12 @@ static void release(struct sink *sink)
     free(summary);
 }
 
-struct sink *summary_new(struct sink *next)
+struct sink *summary_new(bool brief, struct sink *next)
 {
     struct summary *summary = NEW(struct summary, 1);
     *summary = (struct summary){.sink = {take_header, take_row, finish, release},
                                 .next = next,
+                                .brief = brief,
                                 .first = INFINITY,
                                 .last = -INFINITY};
     return &summary->sink;

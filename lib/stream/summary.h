@@ -3,5 +3,6 @@
 
 #include "frame/sink.h"
 
-/* Of a model it gives the recipe, the classes and the columns by importance. */
-struct sink *summary_new(struct sink *next);
+/* Of a model it gives the recipe, the classes, and the metrics and columns by importance; if
+ * `brief`, only the first few of those. */
+struct sink *summary_new(bool brief, struct sink *next);

@@ -1,6 +1,6 @@
 /* Every byte of a pipeline is summed twice at each stage, and zlib alone would take longer over
  * that than the stages over their work. Carry-less multiplication folds a long run into 16 bytes
- * with the same remainder, and zlib does the rest. */
+ * with the same remainder, and divides those by Barrett's method. */
 #include "base/checksum.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@
 
 enum { BLOCK = sizeof(__m128i), ROUND = 8 }; /* blocks that are folded side by side */
 
-enum { ROUNDS_AHEAD = 16 };
+enum { ROUNDS_AHEAD = 32 };
 
 /* x^(D-32) and x^(D+32) modulo the polynomial, bit-reflected, carry a block D bits on. */
 #define BY_A_BLOCK _mm_set_epi64x(0xccaa009e, 0x1751997d0)
@@ -55,14 +55,15 @@ fold_rounds_wide(__m128i *sums, const __m128i *data, size_t rounds)
     memcpy(sums, own, sizeof own);
 }
 
-__attribute__((target("pclmul"))) static uint32_t fold(uint32_t crc, const __m128i *data,
-                                                       size_t blocks)
+/* `sum` stands for all that came before the data. */
+__attribute__((target("pclmul"))) static __m128i fold(__m128i sum, const __m128i *data,
+                                                      size_t blocks)
 {
-    __m128i sums[ROUND], sum = _mm_loadu_si128(data) ^ _mm_cvtsi32_si128((int)~crc);
-    size_t done = 1;
+    size_t done = 0;
     if (blocks >= 2 * ROUND) {
+        __m128i sums[ROUND];
         memcpy(sums, (const void *)data, sizeof sums);
-        sums[0] = sum;
+        sums[0] ^= carry(sum, BY_A_BLOCK);
         bool wide = cpu_level() >= CPU_AVX2 && __builtin_cpu_supports("vpclmulqdq");
         (wide ? fold_rounds_wide : fold_rounds)(sums, data + ROUND, blocks / ROUND - 1);
         sum = sums[0];
@@ -72,19 +73,38 @@ __attribute__((target("pclmul"))) static uint32_t fold(uint32_t crc, const __m12
     }
     for (; done < blocks; done++)
         sum = carry(sum, BY_A_BLOCK) ^ _mm_loadu_si128(data + done);
-    return (uint32_t)crc32_z(UINT32_MAX, (const Bytef *)&sum, sizeof sum);
+    return sum;
+}
+
+__attribute__((target("pclmul"))) static uint32_t remainder_of(__m128i sum)
+{
+    const __m128i low = _mm_set_epi32(0, 0, 0, -1), by_a_word = _mm_set_epi64x(0, 0x163cd6124),
+                  inverse_and_polynomial = _mm_set_epi64x(0x1f7011641, 0x1db710641);
+    sum = _mm_clmulepi64_si128(sum, BY_A_BLOCK, 0x10) ^ _mm_srli_si128(sum, 8);
+    sum = _mm_clmulepi64_si128(sum & low, by_a_word, 0x00) ^ _mm_srli_si128(sum, 4);
+    __m128i quotient = _mm_clmulepi64_si128(sum & low, inverse_and_polynomial, 0x10) & low;
+    sum ^= _mm_clmulepi64_si128(quotient, inverse_and_polynomial, 0x00);
+    return (uint32_t)_mm_cvtsi128_si32(_mm_srli_si128(sum, 4));
+}
+
+/* Of a block or more. Zeros in front change no remainder, and make the length whole blocks. */
+__attribute__((target("pclmul"))) static uint32_t sum_by_folding(uint32_t crc, const char *bytes,
+                                                                 size_t length)
+{
+    size_t odd = length % BLOCK;
+    __m128i head[2] = {_mm_setzero_si128(), _mm_loadu_si128((const void *)(bytes + odd))};
+    _mm_storeu_si128((void *)((char *)head + BLOCK - odd),
+                     _mm_loadu_si128((const void *)bytes) ^ _mm_cvtsi32_si128((int)~crc));
+    __m128i sum = carry(head[0], BY_A_BLOCK) ^ head[1];
+    return ~remainder_of(fold(sum, (const void *)(bytes + odd + BLOCK), length / BLOCK - 1));
 }
 #endif
 
 uint32_t checksum_add(uint32_t crc, const void *bytes, size_t length)
 {
-    const Bytef *rest = bytes;
 #ifdef __x86_64__
-    if (length / BLOCK >= 2 && cpu_best_level() >= CPU_AVX2) {
-        crc = fold(crc, bytes, length / BLOCK);
-        rest += length - length % BLOCK;
-        length %= BLOCK;
-    }
+    if (length >= BLOCK && cpu_best_level() >= CPU_AVX2)
+        return sum_by_folding(crc, bytes, length);
 #endif
-    return length ? (uint32_t)crc32_z(crc, rest, length) : crc;
+    return length ? (uint32_t)crc32_z(crc, bytes, length) : crc;
 }

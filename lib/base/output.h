@@ -11,6 +11,8 @@ struct output {
     struct buf pending; /* callers may append to it, then call output_settle */
     ZSTD_CCtx *zstd;
     struct buf packed;
+    bool in_blocks; /* to a file, uncompressed */
+    size_t written; /* bytes so far */
     bool unflushed; /* the compressor holds bytes back */
 };
 

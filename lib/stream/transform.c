@@ -1,23 +1,21 @@
 #include "stream/transform.h"
 
-#include "base/checksum.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/stop.h"
-#include "frame/decode.h"
+#include "stream/scan.h"
 
 /* A batch fits a core's second-level cache. */
 enum { BATCH_BYTES = 768 << 10, MAX_BATCH_BYTES = 8 << 20, MAX_BATCH_ROWS = 1024 };
+enum { TILE_ROWS = 32 }; /* stages work fastest on a multiple of this */
 
 struct worker {
     struct batch batch;
     double *inputs;
     const union cell **cells;
     struct field **keys;
-    const char *frames; /* of a batch that lies in the view */
-    size_t frame_bytes;
-    uint32_t crc;
-    bool flush; /* the input would block after this batch */
+    struct stretch stretch; /* of a batch that lies in a mapped file */
+    bool flush;             /* the input would block after this batch */
 };
 
 struct run {
@@ -31,8 +29,7 @@ struct run {
     struct field *reading_fields, *writing_fields;
     bool flushed; /* nothing was read since the last batch that flushes */
     const struct schema *header;
-    struct decoder *decoder;
-    struct view view;
+    struct scan scan;
 };
 
 static void gather_row(const struct run *run, struct worker *worker, size_t at)
@@ -124,30 +121,27 @@ static void cancel_read(void *context)
     stop_request();
 }
 
-/* Of a mapped file, only finding the rows is done in turns. Each thread reads and checks its own.
- */
 static int find_batch(void *context, unsigned number, struct error *err)
 {
     (void)err;
     struct run *run = context;
     struct worker *worker = &run->workers[number];
-    size_t start = run->view.taken;
     struct row row;
     bool more = true;
-    while (worker->batch.rows < run->batch_rows && run->view.taken - start < MAX_BATCH_BYTES &&
-           (more = decoder_next_in_view(run->decoder, &run->view, &row)))
+    worker->stretch = scan_begin_stretch(&run->scan);
+    while (worker->batch.rows < run->batch_rows && worker->stretch.bytes < MAX_BATCH_BYTES &&
+           (more = scan_row(&run->scan, &worker->stretch, &row)))
         take_row(run, worker, &row);
-    worker->frames = run->view.file + start;
-    worker->frame_bytes = run->view.taken - start;
-    progress(reader_input(run->in)->name, run->view.taken, run->view.size);
     return more && !stop_requested();
 }
 
-static void check_and_compute_batch(void *context, unsigned number)
+/* The checksum comes first, as reading straight through is the quickest way to fetch the rows. */
+static void sum_and_compute_batch(void *context, unsigned number)
 {
     struct run *run = context;
     struct worker *worker = &run->workers[number];
-    worker->crc = checksum_add(0, worker->frames, worker->frame_bytes);
+    scan_map_ahead(&run->scan, &worker->stretch);
+    stretch_sum(&worker->stretch);
     bool in_place = run->transform->takes_scattered_rows && run->binding.identity;
     for (size_t i = 0; i < worker->batch.rows && !in_place; i++)
         gather_row(run, worker, i);
@@ -157,21 +151,21 @@ static void check_and_compute_batch(void *context, unsigned number)
 static int write_and_release_batch(void *context, unsigned number, struct error *err)
 {
     struct run *run = context;
-    const struct worker *worker = &run->workers[number];
-    decoder_add_checksum(run->decoder, worker->crc, worker->frame_bytes);
-    view_release(&run->view, worker->frames + worker->frame_bytes);
+    const struct stretch *stretch = &run->workers[number].stretch;
+    scan_end_stretch(&run->scan, stretch);
+    view_release(&run->scan.view, stretch->start + stretch->bytes);
     return write_batch(context, number, err);
 }
 
 /* Runs the rows up to the first frame of another kind, if the file can be mapped. */
 static int run_view(struct run *run, unsigned threads, struct error *err)
 {
-    static const struct batch_steps steps = {find_batch, check_and_compute_batch,
+    static const struct batch_steps steps = {find_batch, sum_and_compute_batch,
                                              write_and_release_batch, cancel_read};
-    if (!(run->decoder = reader_decoder(run->in)) || !decoder_open_view(run->decoder, &run->view))
+    if (!scan_open(&run->scan, run->in))
         return 0;
     int status = parallel_batches(threads, &steps, run, err);
-    decoder_close_view(run->decoder, &run->view);
+    scan_close(&run->scan);
     return status;
 }
 
@@ -184,7 +178,9 @@ static void size_batches(struct run *run, const struct schema *in)
     run->row_inputs = run->binding.count * in->depth;
     size_t row_bytes = (run->row_inputs + run->schema->width + 1) * sizeof(double);
     size_t least = max_size(1, min_size(run->transform->least_rows, MAX_BATCH_BYTES / row_bytes));
-    run->batch_rows = max_size(least, min_size(BATCH_BYTES / row_bytes, MAX_BATCH_ROWS));
+    size_t fitting = min_size(BATCH_BYTES / row_bytes, MAX_BATCH_ROWS);
+    run->batch_rows =
+        max_size(least, fitting < TILE_ROWS ? fitting : fitting - fitting % TILE_ROWS);
     RESIZE(run->reading_fields, run->key_count);
     RESIZE(run->writing_fields, run->schema->field_count);
 }

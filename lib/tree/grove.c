@@ -1,70 +1,75 @@
-/* Which way a row goes cannot be predicted, and each step waits for memory. So several rows walk a
- * tree abreast, with no branch, and those that reach a leaf mark time there. */
+/* Which way a row goes cannot be predicted, and each step waits for memory. So a row goes down many
+ * trees at once, a level at a time and with no branch, and stays in the nearest cache meanwhile. */
 #include "tree/grove.h"
 
 #include "base/mem.h"
+#include "tree/quiz.h"
 
-enum { ABREAST = 8 };
+enum { TREES_ABREAST = 256, ROWS_ABREAST = 4 };
+enum { LEAST_QUIZZED_ROWS = QUIZ_ROWS / 2 };
 
-/* A step's place is its distance in bytes from the first split. Leaves lie before that. */
+/* A place is a step's distance in bytes from the first, or the complement of a leaf's number. */
 struct step {
-    union {
-        double threshold;
-        double amount; /* of a leaf's first share */
-    };
+    double threshold;
     uint32_t column;
     int32_t next[3]; /* for a value up to the threshold, one above it, and NaN */
+};
+
+struct leaf {
+    double amount; /* of its first share */
     uint16_t class_id, other_count;
-    uint32_t first_other; /* of a leaf's further shares */
+    uint8_t lane;         /* of its tree, among those abreast */
+    uint32_t first_other; /* of its further shares */
 };
 
 struct grove {
-    struct step *memory, *steps;
+    struct step *steps;
+    struct leaf *leaves;
     struct share *others;
-    int32_t *roots;
+    int32_t *roots, *first_leaves;
+    struct quiz *quiz; /* or NULL */
     size_t tree_count;
-    int32_t split_count, leaf_count;
+    int32_t step_count, leaf_count;
     uint32_t other_count;
 };
 
-static inline struct step *step_at(struct step *steps, ptrdiff_t place)
+static int32_t pack_leaf(struct grove *grove, const struct share *shares, uint32_t count,
+                         uint32_t lane)
 {
-    return (struct step *)((char *)steps + place);
-}
-
-static int32_t pack_leaf(struct grove *grove, const struct share *shares, uint32_t count)
-{
-    int32_t own = -++grove->leaf_count * (int32_t)sizeof(struct step);
-    *step_at(grove->steps, own) = (struct step){.amount = shares->amount,
-                                                .next = {own, own, own},
-                                                .class_id = (uint16_t)shares->class_id,
-                                                .other_count = (uint16_t)(count - 1),
-                                                .first_other = grove->other_count};
+    grove->leaves[grove->leaf_count] =
+        (struct leaf){shares->amount, (uint16_t)shares->class_id, (uint16_t)(count - 1),
+                      (uint8_t)lane, grove->other_count};
     for (uint32_t i = 1; i < count; i++)
         grove->others[grove->other_count++] = shares[i];
-    return own;
+    return ~grove->leaf_count++;
+}
+
+static int32_t pack_step(struct grove *grove, struct step step)
+{
+    grove->steps[grove->step_count] = step;
+    return grove->step_count++ * (int32_t)sizeof step;
 }
 
 /* Returns the root's place. Children come after their parent, so it goes backwards. */
-static int32_t pack_tree(struct grove *grove, const struct tree *tree)
+static int32_t pack_tree(struct grove *grove, const struct tree *tree, uint32_t lane)
 {
     int32_t *places = NEW(int32_t, tree->node_count);
     for (size_t i = tree->node_count; i-- > 0;) {
         const struct tree_node *node = &tree->nodes[i];
         if (node->column == LEAF) {
-            places[i] = pack_leaf(grove, tree->shares + node->first, node->share_count);
+            places[i] = pack_leaf(grove, tree->shares + node->first, node->share_count, lane);
             continue;
         }
         int32_t left = places[node->first], right = places[node->first + 1];
-        places[i] = grove->split_count * (int32_t)sizeof(struct step);
-        grove->steps[grove->split_count++] =
-            (struct step){.threshold = node->threshold,
-                          .column = node->column,
-                          .next = {left, right, node->missing_left ? left : right}};
+        places[i] =
+            pack_step(grove, (struct step){node->threshold,
+                                           node->column,
+                                           {left, right, node->missing_left ? left : right}});
     }
     int32_t root = places[0];
     free(places);
-    return root;
+    /* A tree of one leaf gets a step that leads there every way. */
+    return root >= 0 ? root : pack_step(grove, (struct step){0, 0, {root, root, root}});
 }
 
 struct grove *grove_new(const struct tree *trees, size_t count)
@@ -76,17 +81,21 @@ struct grove *grove_new(const struct tree *trees, size_t count)
         for (size_t i = 0; i < tree->node_count; i++)
             leaves += tree->nodes[i].column == LEAF;
     }
-    if (leaves > INT32_MAX / sizeof(struct step) ||
-        nodes - leaves > INT32_MAX / sizeof(struct step) || shares > INT32_MAX)
+    size_t most_steps = nodes - leaves + count;
+    if (most_steps > INT32_MAX / sizeof(struct step) || shares > INT32_MAX)
         mem_exhausted();
     struct grove *grove = NEW(struct grove, 1);
-    grove->memory = mem_aligned(nodes, sizeof(struct step));
-    grove->steps = grove->memory + leaves;
+    grove->steps = mem_aligned(most_steps, sizeof(struct step));
+    grove->leaves = mem_aligned(leaves, sizeof(struct leaf));
     grove->others = NEW(struct share, shares - leaves);
     grove->roots = NEW(int32_t, count);
+    grove->first_leaves = NEW(int32_t, count);
     grove->tree_count = count;
-    for (size_t i = 0; i < count; i++)
-        grove->roots[i] = pack_tree(grove, &trees[i]);
+    for (size_t i = 0; i < count; i++) {
+        grove->first_leaves[i] = grove->leaf_count;
+        grove->roots[i] = pack_tree(grove, &trees[i], i % TREES_ABREAST);
+    }
+    grove->quiz = cpu_level() >= CPU_AVX2 ? quiz_new(trees, count) : NULL;
     return grove;
 }
 
@@ -94,13 +103,16 @@ void grove_free(struct grove *grove)
 {
     if (!grove)
         return;
-    free(grove->memory);
+    free(grove->steps);
+    free(grove->leaves);
     free(grove->others);
     free(grove->roots);
+    free(grove->first_leaves);
+    quiz_free(grove->quiz);
     free(grove);
 }
 
-static inline ptrdiff_t take_step(const struct step *step, const union cell *row)
+static inline int32_t take_step(const struct step *step, const union cell *row)
 {
     double value = row[step->column].real;
     size_t way = isgreater(value, step->threshold);
@@ -109,7 +121,30 @@ static inline ptrdiff_t take_step(const struct step *step, const union cell *row
     return step->next[way];
 }
 
-static inline void add_shares(const struct grove *grove, const struct step *leaf, double *sums)
+/* Gives each tree's lane the place of the row's leaf. Weeding out those that have arrived is a loop
+ * of its own, or each step would wait to learn where the last was stored. */
+static void walk(const struct grove *grove, const int32_t *roots, size_t trees,
+                 const union cell *row, int32_t *restrict reached)
+{
+    int32_t places[TREES_ABREAST], moved[TREES_ABREAST], arrived[TREES_ABREAST];
+    const char *steps = (const char *)grove->steps;
+    const int32_t *from = roots;
+    for (size_t count = trees, walking; count > 0; count = walking, from = places) {
+#pragma GCC unroll 2
+        for (size_t i = 0; i < count; i++)
+            moved[i] = take_step((const struct step *)(steps + from[i]), row);
+        walking = 0;
+#pragma GCC unroll 2
+        for (size_t i = 0; i < count; i++) {
+            places[walking] = arrived[trees - count + i - walking] = moved[i];
+            walking += moved[i] >= 0;
+        }
+    }
+    for (size_t i = 0; i < trees; i++)
+        reached[grove->leaves[~arrived[i]].lane] = arrived[i];
+}
+
+static inline void add_shares(const struct grove *grove, const struct leaf *leaf, double *sums)
 {
     sums[leaf->class_id] += leaf->amount;
     if (__builtin_expect(leaf->other_count == 0, 1))
@@ -118,43 +153,53 @@ static inline void add_shares(const struct grove *grove, const struct step *leaf
         sums[grove->others[i].class_id] += grove->others[i].amount;
 }
 
-static void walk_abreast(const struct grove *grove, const union cell *const rows[ABREAST],
-                         double *sums, size_t class_count)
+/* The rows take turns at adding, as each addition must wait for the last to the same sum. */
+static void walk_rows(const struct grove *grove, const union cell *const *rows, size_t count,
+                      double *sums, size_t class_count)
 {
-    struct step *steps = grove->steps;
-    for (size_t tree = 0; tree < grove->tree_count; tree++) {
-        ptrdiff_t places[ABREAST], all;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < ABREAST; i++)
-            places[i] = grove->roots[tree];
-        do {
-            all = -1;
-#pragma GCC unroll 8
-            for (size_t i = 0; i < ABREAST; i++)
-                all &= places[i] = take_step(step_at(steps, places[i]), rows[i]);
-        } while (all >= 0);
-#pragma GCC unroll 8
-        for (size_t i = 0; i < ABREAST; i++)
-            add_shares(grove, step_at(steps, places[i]), sums + i * class_count);
+    int32_t reached[ROWS_ABREAST][TREES_ABREAST];
+    for (size_t tree = 0; tree < grove->tree_count; tree += TREES_ABREAST) {
+        size_t trees = min_size(TREES_ABREAST, grove->tree_count - tree);
+        for (size_t first = 0; first < count; first += ROWS_ABREAST) {
+            size_t abreast = min_size(ROWS_ABREAST, count - first);
+            for (size_t i = 0; i < abreast; i++)
+                walk(grove, grove->roots + tree, trees, rows[first + i], reached[i]);
+            for (size_t lane = 0; lane < trees; lane++)
+                for (size_t i = 0; i < abreast; i++)
+                    add_shares(grove, &grove->leaves[~reached[i][lane]],
+                               sums + (first + i) * class_count);
+        }
     }
 }
 
-static void walk_alone(const struct grove *grove, const union cell *row, double *sums)
+/* Of at most QUIZ_ROWS rows. */
+static void quiz_tile(const struct grove *grove, const union cell *const *rows, size_t count,
+                      struct slot *slots, double *sums, size_t class_count)
 {
+    const union cell *tile[QUIZ_ROWS];
+    for (size_t i = 0; i < QUIZ_ROWS; i++)
+        tile[i] = rows[min_size(i, count - 1)];
+    BEST_BUILD(quiz_rows)(grove->quiz, tile, slots);
     for (size_t tree = 0; tree < grove->tree_count; tree++) {
-        ptrdiff_t place = grove->roots[tree];
-        while (place >= 0)
-            place = take_step(step_at(grove->steps, place), row);
-        add_shares(grove, step_at(grove->steps, place), sums);
+        const struct leaf *leaves = grove->leaves + grove->first_leaves[tree];
+        const uint8_t *reached = slots[grove->quiz->roots[tree]].rows;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            add_shares(grove, &leaves[reached[i]], sums + i * class_count);
     }
 }
 
 void grove_add_votes(const struct grove *grove, const union cell *const *rows, size_t count,
                      double *sums, size_t class_count)
 {
-    size_t row = 0;
-    for (; row + ABREAST <= count; row += ABREAST)
-        walk_abreast(grove, rows + row, sums + row * class_count, class_count);
-    for (; row < count; row++)
-        walk_alone(grove, rows[row], sums + row * class_count);
+    size_t done = 0;
+    if (grove->quiz && count >= LEAST_QUIZZED_ROWS) {
+        struct slot *slots = quiz_slots(grove->quiz);
+        for (size_t taken; count - done >= LEAST_QUIZZED_ROWS; done += taken) {
+            taken = min_size(QUIZ_ROWS, count - done);
+            quiz_tile(grove, rows + done, taken, slots, sums + done * class_count, class_count);
+        }
+        free(slots);
+    }
+    walk_rows(grove, rows + done, count - done, sums + done * class_count, class_count);
 }

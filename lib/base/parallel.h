@@ -17,7 +17,8 @@ struct batch_steps {
     int (*read)(void *context, unsigned worker, struct error *err);
     void (*compute)(void *context, unsigned worker);
     int (*write)(void *context, unsigned worker, struct error *err);
-    /* Called after a failed write, to release a read that is waiting for input. */
+    /* Called after a failed write, to release a read that is waiting for input. Not needed if no
+     * write can fail. */
     void (*cancel)(void *context);
 };
 

@@ -6,21 +6,22 @@
 #include "tree/matrix.h"
 
 struct dataset {
-    struct sink sink;
     struct examples examples; /* its classes are in alphabetical order */
     struct matrix matrix;
     size_t rows, capacity;
     uint16_t *classes;
     double *lows, *highs; /* each column's finite extremes; the low is higher if it has none */
     uint32_t *run_starts; /* the first row of each row's run or job; itself if it has neither */
+    bool *is_copy;        /* whether each was made up, as its key `copy` says */
 
-    size_t run_slot, run_capacity;
+    size_t run_slot, copy_slot, run_capacity;
     struct names runs;
     uint32_t *first_rows; /* of each run */
 };
 
 /* Fails unless there are two classes or more. Free it either way. */
-MUST_CHECK int dataset_load(struct dataset *data, struct reader *in, struct error *err);
+MUST_CHECK int dataset_load(struct dataset *data, struct reader *in, unsigned threads,
+                            struct error *err);
 void dataset_free(struct dataset *data);
 
 /* Tells the user its size, and then `more`. */

@@ -76,13 +76,19 @@ static void judge_out_of_bag(void *context, size_t block, unsigned worker)
     double *sums = NEW(double, OOB_BLOCK_ROWS *class_count);
     for (size_t t = 0; t < training->model->tree_count; t++) {
         const struct tree *tree = &training->model->trees[t];
+        const uint8_t *in_bag = training->in_bag + t * training->bag_bytes;
+        struct walker walkers[OOB_BLOCK_ROWS], arrived[OOB_BLOCK_ROWS];
+        size_t count = 0;
         for (size_t row = first; row < end; row++) {
-            if (training->in_bag[t * training->bag_bytes + row / 8] >> row % 8 & 1)
-                continue;
-            const struct tree_node *leaf = binned_leaf(tree, training->rules.data, row);
+            walkers[count] = (struct walker){(uint32_t)row, 0};
+            count += !(in_bag[row / 8] >> row % 8 & 1);
+        }
+        find_leaves(tree, training->rules.data, walkers, count, arrived);
+        for (size_t i = 0; i < count; i++) {
+            const struct tree_node *leaf = &tree->nodes[arrived[i].node];
+            double *own = sums + (arrived[i].row - first) * class_count;
             for (size_t k = leaf->first; k < leaf->first + leaf->share_count; k++)
-                sums[(row - first) * class_count + tree->shares[k].class_id] +=
-                    tree->shares[k].amount;
+                own[tree->shares[k].class_id] += tree->shares[k].amount;
         }
     }
     for (size_t row = first; row < end; row++) {

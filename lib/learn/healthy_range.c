@@ -17,12 +17,12 @@ size_t healthy_class_among(const struct names *classes)
 }
 
 /* Keeps each column's least values in order. NaN is passed over, as no comparison with it holds. */
-static void keep_least(double least[MOST_RANKS][BLOCK], const double *row, double sign,
+static void keep_least(double least[MOST_RANKS][BLOCK], const union cell *row, double sign,
                        size_t width)
 {
 #pragma omp simd
     for (size_t i = 0; i < width; i++) {
-        double value = sign * row[i], first = least[0][i], second = least[1][i];
+        double value = sign * row[i].real, first = least[0][i], second = least[1][i];
         double past_first = first > value ? first : value;
         double past_second = second > value ? second : value;
         least[0][i] = value < first ? value : first;
@@ -31,10 +31,10 @@ static void keep_least(double least[MOST_RANKS][BLOCK], const double *row, doubl
     }
 }
 
-void healthy_ranges_find(struct column_facts *facts, const double *values, size_t width,
+void healthy_ranges_find(struct column_facts *facts, const struct matrix *matrix,
                          const size_t *rows, size_t count)
 {
-    size_t taken = min_size(count, MOST_RANKS * ROWS_A_RANK - 1);
+    size_t width = matrix->width, taken = min_size(count, MOST_RANKS * ROWS_A_RANK - 1);
     size_t rank = max_size((taken + 1) / ROWS_A_RANK, 1) - 1;
     for (size_t first = 0; first < width; first += BLOCK) {
         size_t block = min_size(BLOCK, width - first);
@@ -43,7 +43,7 @@ void healthy_ranges_find(struct column_facts *facts, const double *values, size_
             for (size_t i = 0; i < BLOCK; i++)
                 lows[k][i] = negated_highs[k][i] = INFINITY;
         for (size_t k = 0; k < taken; k++) {
-            const double *row = values + rows[k * count / taken] * width + first;
+            const union cell *row = matrix_row(matrix, rows[k * count / taken]) + first;
             keep_least(lows, row, 1, block);
             keep_least(negated_highs, row, -1, block);
         }

@@ -7,5 +7,5 @@
 size_t healthy_class_among(const struct names *classes);
 
 /* Sets `low` and `high` to hold about 95% of some rows. It reads only a few of them. */
-void healthy_ranges_find(struct column_facts *facts, const double *values, size_t width,
+void healthy_ranges_find(struct column_facts *facts, const struct matrix *matrix,
                          const size_t *rows, size_t count);

@@ -10,16 +10,17 @@ struct plane_rows {
     struct feature_node **features;
 };
 
-struct plane_rows *plane_rows_new(const struct scaling *scaling, const double *values,
-                                  const uint16_t *classes, size_t rows, size_t width)
+struct plane_rows *plane_rows_new(const struct scaling *scaling, const struct matrix *matrix,
+                                  const uint16_t *classes)
 {
+    size_t rows = matrix->rows, width = matrix->width;
     struct plane_rows *made = NEW(struct plane_rows, 1);
     *made = (struct plane_rows){rows, width, classes, NEW(struct feature_node *, rows)};
     for (size_t row = 0; row < rows; row++) {
         struct feature_node *next = made->features[row] = NEW(struct feature_node, width + 2);
         for (size_t i = 0; i < width; i++) {
             double value =
-                scaled(values[row * width + i], scaling->centres[i], scaling->factors[i]);
+                scaled(matrix_row(matrix, row)[i].real, scaling->centres[i], scaling->factors[i]);
             if (value != 0)
                 *next++ = (struct feature_node){(int)i + 1, value};
         }

@@ -20,8 +20,8 @@ struct plane_rules {
 /* Scaled rows, in LIBLINEAR's form. */
 struct plane_rows;
 
-struct plane_rows *plane_rows_new(const struct scaling *scaling, const double *values,
-                                  const uint16_t *classes, size_t rows, size_t width);
+struct plane_rows *plane_rows_new(const struct scaling *scaling, const struct matrix *matrix,
+                                  const uint16_t *classes);
 void plane_rows_free(struct plane_rows *rows);
 
 /* Gives each output of the layer the plane between its class and the rest, fitted to the rows that

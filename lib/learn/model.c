@@ -18,7 +18,7 @@ static void describe_columns(struct column_facts *facts, const struct dataset *d
     for (size_t row = 0; row < data->rows; row++)
         if (data->classes[row] == healthy)
             rows[count++] = row;
-    healthy_ranges_find(facts, data->matrix.values, data->matrix.width, rows, count);
+    healthy_ranges_find(facts, &data->matrix, rows, count);
     free(rows);
 }
 

@@ -143,8 +143,8 @@ static double learn_batch(struct training *training, const uint32_t *batch, size
     const struct matrix *matrix = &training->data->matrix;
     const struct network *network = training->network;
     for (size_t row = 0; row < rows; row++)
-        scale_row(&network->scaling, as_cells(matrix->values + batch[row] * matrix->width),
-                  matrix->width, training->inputs + row * matrix->width);
+        scale_row(&network->scaling, matrix_row(matrix, batch[row]), matrix->width,
+                  training->inputs + row * matrix->width);
     round_operand(training->inputs, rows * matrix->width, training->bits, training->inputs);
     for (size_t i = 0; i < network->layer_count; i++)
         go_forward(training, i, rows);
@@ -211,7 +211,7 @@ struct model *perceptron_train(const struct dataset *data, const struct perceptr
     struct model *model = model_new(data, LEARNER_PERCEPTRON);
     record_settings(&model->columns->recipe, options);
     size_t width = data->matrix.width, batch_rows = min_size(options->batch_rows, data->rows);
-    scaling_fit(&model->network.scaling, data->matrix.values, data->rows, width);
+    scaling_fit(&model->network.scaling, &data->matrix);
     struct training training = {
         .data = data,
         .options = options,

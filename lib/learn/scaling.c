@@ -7,19 +7,22 @@ struct column_sums {
     double unit, count, mean, squares;
 };
 
-void scaling_fit(struct scaling *scaling, const double *values, size_t rows, size_t width)
+void scaling_fit(struct scaling *scaling, const struct matrix *matrix)
 {
-    const double *end = values + rows * width;
+    size_t width = matrix->width;
     struct column_sums *sums = NEW(struct column_sums, width);
-    for (const double *row = values; row < end; row += width)
+    for (size_t at = 0; at < matrix->rows; at++) {
+        const union cell *row = matrix_row(matrix, at);
         for (size_t i = 0; i < width; i++)
-            if (isfinite(row[i]) && fabs(row[i]) > sums[i].unit)
-                sums[i].unit = fabs(row[i]);
-    for (const double *row = values; row < end; row += width) {
+            if (isfinite(row[i].real) && fabs(row[i].real) > sums[i].unit)
+                sums[i].unit = fabs(row[i].real);
+    }
+    for (size_t at = 0; at < matrix->rows; at++) {
+        const union cell *row = matrix_row(matrix, at);
         for (size_t i = 0; i < width; i++) {
-            if (!isfinite(row[i]) || sums[i].unit == 0)
+            if (!isfinite(row[i].real) || sums[i].unit == 0)
                 continue;
-            double value = row[i] / sums[i].unit, step = value - sums[i].mean;
+            double value = row[i].real / sums[i].unit, step = value - sums[i].mean;
             sums[i].mean += step / ++sums[i].count;
             sums[i].squares += step * (value - sums[i].mean);
         }

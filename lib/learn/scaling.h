@@ -1,7 +1,7 @@
 /* Brings a column to the small, finite numbers that a network or an SVM needs. */
 #pragma once
 
-#include "frame/row.h"
+#include "tree/matrix.h"
 
 /* No scaled value is further from 0, so that one wild feature cannot outvote all the others. */
 #define SCALED_LIMIT 3.0
@@ -11,7 +11,7 @@ struct scaling {
 };
 
 /* To mean 0 and variance 1, over the finite values. A constant column becomes 0. */
-void scaling_fit(struct scaling *scaling, const double *values, size_t rows, size_t width);
+void scaling_fit(struct scaling *scaling, const struct matrix *matrix);
 void scaling_free(struct scaling *scaling);
 
 /* NaN becomes 0, the mean. */

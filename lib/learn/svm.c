@@ -35,7 +35,7 @@ static size_t *assign_folds(const struct dataset *data, size_t folds)
 static void judge_row(struct training *training, const struct network *network, size_t row)
 {
     const struct dataset *data = training->data;
-    const union cell *cells = as_cells(data->matrix.values + row * data->matrix.width);
+    const union cell *cells = matrix_row(&data->matrix, row);
     BEST_BUILD(network_apply)
     (network, &cells, 1, training->margins + row * network->layers->outputs);
     training->judged[row] = true;
@@ -119,13 +119,12 @@ struct model *svm_train(const struct dataset *data, const struct svm_options *op
     record_settings(&model->columns->recipe, options);
     struct network *network = &model->network;
     size_t class_count = model->classes.count, width = data->matrix.width, judged = 0;
-    scaling_fit(&network->scaling, data->matrix.values, data->rows, width);
+    scaling_fit(&network->scaling, &data->matrix);
     double *weights = model_class_weights(model, options->balanced);
     struct training training = {
         .data = data,
         .model = model,
-        .rows = plane_rows_new(&network->scaling, data->matrix.values, data->classes, data->rows,
-                               width),
+        .rows = plane_rows_new(&network->scaling, &data->matrix, data->classes),
         .rules = {options->cost, options->penalty, options->loss, weights, (unsigned)options->seed},
         .margins = NEW(double, data->rows *class_count),
         .judged = NEW(bool, data->rows),

@@ -7,7 +7,7 @@ int train_and_write(struct reader *in,
                     unsigned threads, struct sink *out, struct error *err)
 {
     struct dataset data;
-    int status = dataset_load(&data, in, err);
+    int status = dataset_load(&data, in, threads, err);
     if (status == 0) {
         struct model *model = train(&data, threads);
         status = model_write(model, out, err);

@@ -35,8 +35,8 @@ int examples_class(struct examples *examples, const char *label, size_t *class_i
     return 0;
 }
 
-int examples_read(struct examples *examples, const struct row *row, size_t *class_id,
-                  struct error *err)
+int examples_label(struct examples *examples, const struct row *row, size_t *class_id,
+                   struct error *err)
 {
     const char *label = row_label(row, examples->label_slot);
     if (!label) {
@@ -45,9 +45,17 @@ int examples_read(struct examples *examples, const struct row *row, size_t *clas
     }
     if (examples_class(examples, label, class_id, err) < 0)
         return -1;
-    binding_gather(&examples->binding, row->cells, examples->values);
     examples->labelled++;
     return 1;
+}
+
+int examples_read(struct examples *examples, const struct row *row, size_t *class_id,
+                  struct error *err)
+{
+    int labelled = examples_label(examples, row, class_id, err);
+    if (labelled > 0)
+        binding_gather(&examples->binding, row->cells, examples->values);
+    return labelled;
 }
 
 int examples_check(const struct examples *examples, struct error *err)

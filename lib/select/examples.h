@@ -19,6 +19,9 @@ MUST_CHECK int examples_bind(struct examples *examples, const struct schema *sch
 /* Numbers the classes from 0 as they come. */
 MUST_CHECK int examples_class(struct examples *examples, const char *label, size_t *class_id,
                               struct error *err);
+/* As examples_read, but leaves the values where they lie. */
+MUST_CHECK int examples_label(struct examples *examples, const struct row *row, size_t *class_id,
+                              struct error *err);
 /* Returns 1 and the class's number for a labelled row, 0 for another. */
 MUST_CHECK int examples_read(struct examples *examples, const struct row *row, size_t *class_id,
                              struct error *err);

@@ -9,7 +9,7 @@
 #include "tree/kernel/kernels.h"
 
 enum { LEAST_SAMPLE = 1024, MOST_SAMPLE = 8192, ROWS_A_SAMPLED_ONE = 4 };
-enum { BAND_BYTES = 32 << 20, ABREAST = SORT_LANES };
+enum { BAND_BYTES = 32 << 20, TASK_COLUMNS = 2 * ENCODE_COLUMNS, FEW_VALUES = 32 };
 
 struct workspace {
     double *spare, *sorted;
@@ -18,8 +18,7 @@ struct workspace {
 
 struct binning {
     struct binned *binned;
-    const double *values; /* in which `sample` numbers the rows */
-    uint32_t *sample;
+    const union cell **sample;
     size_t sample_count;
     size_t first_row, end_row; /* of the band that is being encoded */
     const struct matrix *matrix;
@@ -75,64 +74,75 @@ static void choose_edges(struct column_bins *bins, const double *sorted, size_t 
     bins->edge_count = (unsigned)runs - 1;
     for (size_t i = 1; i < runs; i++)
         bins->edges[i - 1] = edge_between(sorted[starts[i] - 1], sorted[starts[i]]);
-    for (size_t i = bins->edge_count; i < MISSING_BIN; i++)
-        bins->edges[i] = INFINITY;
 }
 
-static void find_edges(struct binning *binning, size_t block, unsigned worker)
+/* Lists a column's distinct values in order, unless they are more than FEW_VALUES. Half the columns
+ * of telemetry have so few, and are spared the sort. */
+static bool list_few_values(const struct binning *binning, size_t column, double *values,
+                            size_t *count)
 {
-    struct workspace *space = &binning->workspaces[worker];
-    size_t rows = binning->sample_count, width = binning->binned->width, first = block * SORT_LANES,
-           count = min_size(SORT_LANES, width - first), present[SORT_LANES];
+    enum { SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS };
+    uint64_t seen[SLOTS]; /* the bits of the latest value with each hash; at first, of NaN */
+    memset(seen, 0xff, sizeof seen);
+    size_t found = 0;
+    const union cell **end = binning->sample + binning->sample_count;
+    for (const union cell **row = binning->sample; row < end; row++) {
+        union cell cell = (*row)[column];
+        uint64_t *slot = &seen[cell.count * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
+        if (__builtin_expect(*slot == cell.count, 1))
+            continue;
+        *slot = cell.count;
+        double value = cell.real + 0.0; /* never -0 */
+        size_t at = 0;
+        for (size_t i = 0; i < found; i++)
+            at += values[i] < value;
+        if (isnan(value) || (at < found && values[at] == value))
+            continue;
+        if (found == FEW_VALUES)
+            return false;
+        memmove(values + at + 1, values + at, (found++ - at) * sizeof *values);
+        values[at] = value;
+    }
+    *count = found;
+    return true;
+}
+
+static void find_edges(struct binning *binning, size_t first, size_t end, struct workspace *space)
+{
+    struct column_bins *bins = binning->binned->columns;
+    size_t rows = binning->sample_count, waiting = 0, present[SORT_LANES];
     if (!space->spare)
         *space = (struct workspace){mem_aligned(sorted_length(rows) * SORT_LANES, sizeof(double)),
                                     mem_aligned(rows * SORT_LANES, sizeof(double)),
                                     NEW(uint32_t, 2 * rows + 2)};
-    BEST_BUILD(sort_columns)
-    (binning->values + first, binning->sample, rows, width, count, space->spare, space->sorted,
-     present);
-    for (size_t i = 0; i < count; i++)
-        choose_edges(&binning->binned->columns[first + i], space->sorted + i * rows, present[i],
-                     space->starts);
-}
-
-/* Binary searches, of several columns abreast so that none waits for another's loads. */
-static inline __attribute__((always_inline)) void encode_rows(const struct binning *binning,
-                                                              size_t first, size_t count)
-{
-    struct column_bins *columns = binning->binned->columns + first;
-    size_t rows = binning->binned->rows, width = binning->binned->width, end = binning->end_row;
-    uint8_t *codes = binning->binned->codes + first * rows;
-    const double *all = binning->matrix->values + first;
-    for (size_t row = binning->first_row; row < end; row++) {
-        const double *values = all + row * width;
-        __builtin_prefetch(all + min_size(row + 8, end - 1) * width + count - 1);
-        size_t bins[ABREAST] = {0};
-#pragma GCC unroll 8
-        for (size_t half = BIN_COUNT / 2; half > 0; half /= 2)
-#pragma GCC unroll 8
-            for (size_t i = 0; i < count; i++)
-                bins[i] += half * isgreater(values[i], columns[i].edges[bins[i] + half - 1]);
-#pragma GCC unroll 8
-        for (size_t i = 0; i < count; i++)
-            codes[i * rows + row] = (uint8_t)(isnan(values[i]) ? MISSING_BIN : bins[i]);
+    uint32_t unsorted[SORT_LANES];
+    for (size_t column = first; column < end; column++) {
+        if (list_few_values(binning, column, space->sorted, present))
+            choose_edges(&bins[column], space->sorted, *present, space->starts);
+        else
+            unsorted[waiting++] = (uint32_t)column;
+        if (waiting < (column + 1 < end ? SORT_LANES : 1))
+            continue;
+        BEST_BUILD(sort_columns)
+        (binning->sample, rows, unsorted, waiting, space->spare, space->sorted, present);
+        for (size_t i = 0; i < waiting; i++)
+            choose_edges(&bins[unsorted[i]], space->sorted + i * rows, present[i], space->starts);
+        waiting = 0;
     }
-    for (size_t i = 0; i < count; i++)
-        columns[i].has_missing |= memchr(codes + i * rows + binning->first_row, MISSING_BIN,
-                                         end - binning->first_row) != NULL;
 }
 
-static void bin_block(void *context, size_t block, unsigned worker)
+static void bin_task(void *context, size_t task, unsigned worker)
 {
     struct binning *binning = context;
+    size_t first = task * TASK_COLUMNS,
+           end = min_size(first + TASK_COLUMNS, binning->binned->width);
     if (binning->first_row == 0)
-        find_edges(binning, block, worker);
-    size_t first = block * ABREAST, width = binning->binned->width;
-    if (first + ABREAST <= width)
-        encode_rows(binning, first, ABREAST);
-    else
-        for (; first < width; first++)
-            encode_rows(binning, first, 1);
+        find_edges(binning, first, end, &binning->workspaces[worker]);
+    for (; first < end; first += ENCODE_COLUMNS) {
+        struct block block = {binning->first_row, binning->end_row, first,
+                              min_size(first + ENCODE_COLUMNS, end)};
+        BEST_BUILD(encode_block)(binning->matrix, &block, binning->binned);
+    }
 }
 
 /* Turns each class's size into its quota: the same for all, but for those that have fewer rows. */
@@ -152,7 +162,8 @@ static void share_out(size_t *sizes, size_t class_count, size_t places)
         sizes[i] = min_size(sizes[i], low);
 }
 
-static void draw_sample(struct binning *binning, const uint16_t *classes, size_t class_count)
+/* Returns the numbers of the rows. */
+static uint32_t *draw_sample(struct binning *binning, const uint16_t *classes, size_t class_count)
 {
     size_t rows = binning->binned->rows, places = LEAST_SAMPLE;
     while (places < MOST_SAMPLE && 2 * places * ROWS_A_SAMPLED_ONE <= rows)
@@ -161,30 +172,36 @@ static void draw_sample(struct binning *binning, const uint16_t *classes, size_t
     for (size_t row = 0; row < rows; row++)
         wanted[classes[row]] = ++left[classes[row]];
     share_out(wanted, class_count, places);
-    binning->sample = NEW(uint32_t, places);
+    uint32_t *sample = NEW(uint32_t, places);
     struct rng rng = rng_for(0, 0);
     for (size_t row = 0; row < rows; row++) {
         if (rng_below(&rng, (uint32_t)left[classes[row]]--) < wanted[classes[row]]) {
             wanted[classes[row]]--;
-            binning->sample[binning->sample_count++] = (uint32_t)row;
+            sample[binning->sample_count++] = (uint32_t)row;
         }
     }
     free(left);
     free(wanted);
+    return sample;
 }
 
-/* Reading the sample where it lies would bring much of a file into memory. */
-static double *copy_sample(struct binning *binning)
+/* Reading the sample where it lies would bring much of a file into memory, so that is copied.
+ * Returns the copy, or NULL. */
+static union cell *find_sample(struct binning *binning, const uint32_t *rows)
 {
     const struct matrix *matrix = binning->matrix;
-    double *copy = mem_resize(NULL, binning->sample_count * matrix->width, sizeof *copy);
+    size_t width = matrix->width;
+    union cell *copy = matrix_is_paged(matrix)
+                           ? allocate_in_huge_pages(binning->sample_count * width, sizeof *copy)
+                           : NULL;
+    binning->sample = NEW(const union cell *, binning->sample_count);
     for (size_t i = 0; i < binning->sample_count; i++) {
-        memcpy(copy + i * matrix->width, matrix->values + binning->sample[i] * matrix->width,
-               matrix->width * sizeof *copy);
-        matrix_release(matrix, binning->sample[i], 1);
-        binning->sample[i] = (uint32_t)i;
+        binning->sample[i] = matrix_row(matrix, rows[i]);
+        if (!copy)
+            continue;
+        binning->sample[i] = memcpy(copy + i * width, binning->sample[i], width * sizeof *copy);
+        matrix_release(matrix, rows[i], 1);
     }
-    binning->values = copy;
     return copy;
 }
 
@@ -192,17 +209,20 @@ void binned_make(struct binned *binned, const struct matrix *matrix, const uint1
                  size_t class_count, unsigned threads)
 {
     size_t rows = matrix->rows, width = matrix->width;
-    *binned =
-        (struct binned){rows, width, NEW(struct column_bins, width), mem_resize(NULL, rows, width)};
-    prefer_huge_pages(binned->codes, rows * width);
-    struct binning binning = {binned, matrix->values, .matrix = matrix,
+    *binned = (struct binned){rows, width, NEW(struct column_bins, width),
+                              allocate_in_huge_pages(width * MISSING_BIN, sizeof(double)),
+                              allocate_in_huge_pages(rows, width)};
+    for (size_t i = 0; i < width; i++)
+        binned->columns[i].edges = binned->edges + i * MISSING_BIN;
+    struct binning binning = {binned, .matrix = matrix,
                               .workspaces = NEW(struct workspace, threads)};
-    draw_sample(&binning, classes, class_count);
-    double *copy = matrix->fd < 0 ? NULL : copy_sample(&binning);
+    uint32_t *sample = draw_sample(&binning, classes, class_count);
+    union cell *copy = find_sample(&binning, sample);
+    free(sample);
     size_t band_rows = max_size(1, BAND_BYTES / sizeof(double) / width);
     for (; binning.first_row < rows; binning.first_row = binning.end_row) {
         binning.end_row = min_size(binning.first_row + band_rows, rows);
-        parallel_for(threads, (width + ABREAST - 1) / ABREAST, bin_block, &binning);
+        parallel_for(threads, (width + TASK_COLUMNS - 1) / TASK_COLUMNS, bin_task, &binning);
         matrix_release(matrix, binning.first_row, binning.end_row - binning.first_row);
     }
     for (unsigned i = 0; i < threads; i++) {
@@ -218,6 +238,7 @@ void binned_make(struct binned *binned, const struct matrix *matrix, const uint1
 void binned_free(struct binned *binned)
 {
     free(binned->columns);
+    free(binned->edges);
     free(binned->codes);
     *binned = (struct binned){0};
 }

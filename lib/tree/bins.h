@@ -10,7 +10,7 @@ enum { MISSING_BIN = 255, BIN_COUNT = 256 };
 /* A value is in bin b if it is above edges[b - 1] and at most edges[b]. The last bin has no edge.
  */
 struct column_bins {
-    double edges[MISSING_BIN];
+    double *edges;
     unsigned edge_count;
     bool has_missing;
 };
@@ -18,6 +18,7 @@ struct column_bins {
 struct binned {
     size_t rows, width;
     struct column_bins *columns;
+    double *edges;  /* with room for MISSING_BIN of each column */
     uint8_t *codes; /* column by column */
 };
 

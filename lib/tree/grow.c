@@ -18,6 +18,8 @@ struct grower {
     struct screen screen;
     struct crowd crowd;
     uint32_t *columns; /* shuffled as they are drawn */
+    uint32_t *ordered, *places;
+    float *merits;
     struct drawn *spare;
     struct pending *stack;
     size_t stack_capacity;
@@ -36,6 +38,9 @@ struct grower *grower_new(const struct growth_rules *rules)
         .screen = screen_new(rules->criterion, rules->class_weights, rules->class_count,
                              rules->least_leaf),
         .columns = NEW(uint32_t, rules->data->width),
+        .ordered = NEW(uint32_t, rules->data->width),
+        .places = NEW(uint32_t, rules->data->width),
+        .merits = NEW(float, rules->data->width),
         .spare = NEW(struct drawn, rules->data->rows),
     };
     if (rules->extents)
@@ -55,6 +60,9 @@ void grower_free(struct grower *grower)
     free(grower->crowd.ends);
     screen_free(&grower->screen);
     free(grower->columns);
+    free(grower->ordered);
+    free(grower->places);
+    free(grower->merits);
     free(grower->spare);
     free(grower->stack);
     free(grower);
@@ -81,6 +89,45 @@ static double gather_crowd(struct grower *grower, const struct drawn *rows, size
     return weight;
 }
 
+/* Orders the columns by their number of bins, most first, as a sheaf takes as long as its largest
+ * column. `places` says where each stood. */
+static void order_by_bins(struct grower *grower, const uint32_t *columns, size_t count)
+{
+    enum { BINS_A_GRADE = 16, GRADES = BIN_COUNT / BINS_A_GRADE };
+    const struct column_bins *bins = grower->rules->data->columns;
+    uint32_t ends[GRADES] = {0};
+    for (size_t i = 0; i < count; i++)
+        ends[bins[columns[i]].edge_count / BINS_A_GRADE]++;
+    for (size_t grade = GRADES - 1; grade > 0; grade--)
+        ends[grade - 1] += ends[grade];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t at = --ends[bins[columns[i]].edge_count / BINS_A_GRADE];
+        grower->ordered[at] = columns[i];
+        grower->places[at] = (uint32_t)i;
+    }
+}
+
+/* Returns the place of the first that offers most, or `count` if none can part the rows. */
+static size_t screen_columns(struct grower *grower, const uint32_t *columns, size_t count)
+{
+    order_by_bins(grower, columns, count);
+    screen_kernel *screen_sheaf = BEST_BUILD(screen_sheaf);
+    for (size_t i = 0; i < count; i += SHEAF) {
+        struct sheaf sheaf = sheaf_of(grower->rules->data, grower->ordered + i, count - i);
+        float merits[SHEAF];
+        screen_sheaf(&grower->screen, &grower->crowd, &sheaf, merits);
+        for (size_t lane = 0; lane < min_size(SHEAF, count - i); lane++)
+            grower->merits[grower->places[i + lane]] = merits[lane];
+    }
+    float most = -INFINITY;
+    size_t best = count;
+    for (size_t i = 0; i < count; i++) {
+        best = grower->merits[i] > most ? i : best;
+        most = grower->merits[i] > most ? grower->merits[i] : most;
+    }
+    return best;
+}
+
 /* Draws the columns from `first` up to `end`, and finds the split in the most promising. */
 static void try_columns(struct grower *grower, size_t first, size_t end, struct rng *rng,
                         struct split *best)
@@ -93,18 +140,10 @@ static void try_columns(struct grower *grower, size_t first, size_t end, struct 
             random_cutter_try(grower->random_cutter, &grower->crowd, grower->columns[i], rng, best);
         return;
     }
-    float best_merit = -INFINITY, merits[SHEAF];
-    uint32_t column = 0;
-    for (size_t i = first; i < end; i += SHEAF) {
-        struct sheaf sheaf = sheaf_of(data, grower->columns + i, end - i);
-        BEST_BUILD(screen_sheaf)(&grower->screen, &grower->crowd, &sheaf, merits);
-        for (size_t lane = 0; lane < min_size(SHEAF, end - i); lane++) {
-            column = merits[lane] > best_merit ? grower->columns[i + lane] : column;
-            best_merit = merits[lane] > best_merit ? merits[lane] : best_merit;
-        }
-    }
-    if (best_merit > -INFINITY)
-        cutter_try(grower->cutter, &grower->crowd, binned_column(data, column), column, best);
+    size_t chosen = first + screen_columns(grower, grower->columns + first, end - first);
+    if (chosen < end)
+        cutter_try(grower->cutter, &grower->crowd, binned_column(data, grower->columns[chosen]),
+                   grower->columns[chosen], best);
 }
 
 /* Draws more columns than asked for only while none of them can part the rows. */
@@ -122,15 +161,17 @@ static size_t partition(struct grower *grower, const struct tree_node *node, str
                         size_t count)
 {
     const uint8_t *codes = binned_column(grower->rules->data, node->column);
+    const struct tree_node own = *node;
+    struct drawn *spare = grower->spare;
     size_t left = 0, right = 0;
     for (size_t i = 0; i < count; i++) {
-        struct drawn row = rows[i];
-        bool is_left = code_goes_left(node, codes[row.row]);
-        rows[left] = grower->spare[right] = row;
+        bool is_left = code_goes_left(&own, codes[rows[i].row]);
+        memcpy(&spare[right], &rows[i], sizeof *rows); /* whole, not field by field */
+        memmove(&rows[left], &rows[i], sizeof *rows);
         left += is_left;
         right += !is_left;
     }
-    memcpy(rows + left, grower->spare, right * sizeof *rows);
+    memcpy(rows + left, spare, right * sizeof *rows);
     return left;
 }
 
@@ -179,11 +220,29 @@ struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count
     return RESIZE(gains, tree->node_count);
 }
 
-const struct tree_node *binned_leaf(const struct tree *tree, const struct binned *data, size_t row)
+/* All take a step in turn, so that none waits for another, and no branch is mispredicted. */
+void find_leaves(const struct tree *tree, const struct binned *data, struct walker *walkers,
+                 size_t count, struct walker *arrived)
 {
-    const struct tree_node *node = tree->nodes;
-    while (node->column != LEAF)
-        node = &tree->nodes[node->first +
-                            !code_goes_left(node, binned_column(data, node->column)[row])];
-    return node;
+    const struct tree_node *nodes = tree->nodes;
+    const uint8_t *codes = data->codes;
+    size_t rows = data->rows;
+    if (nodes->column == LEAF) {
+        memcpy(arrived, walkers, count * sizeof *walkers);
+        return;
+    }
+    while (count > 0) {
+        size_t walking = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct walker walker = walkers[i];
+            const struct tree_node *node = &nodes[walker.node];
+            walker.node =
+                node->first + !code_goes_left(node, codes[node->column * rows + walker.row]);
+            bool done = nodes[walker.node].column == LEAF;
+            walkers[walking] = *arrived = walker;
+            walking += !done;
+            arrived += done;
+        }
+        count = walking;
+    }
 }

@@ -22,5 +22,12 @@ void grower_free(struct grower *grower);
 struct gain *grow_tree(struct grower *grower, struct drawn *sample, size_t count, struct rng *rng,
                        struct tree *tree);
 
-/* The leaf of a training row. */
-const struct tree_node *binned_leaf(const struct tree *tree, const struct binned *data, size_t row);
+/* A training row on its way down a tree. */
+struct walker {
+    uint32_t row, node;
+};
+
+/* Takes the walkers from the root to their leaves, and moves them to `arrived` in no fixed order.
+ */
+void find_leaves(const struct tree *tree, const struct binned *data, struct walker *walkers,
+                 size_t count, struct walker *arrived);

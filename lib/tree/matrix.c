@@ -10,6 +10,7 @@
 #include "base/replace.h"
 
 enum { HUGE_PAGE = 2 << 20, FIRST_BYTES = 16 * HUGE_PAGE, SPILL_BYTES = 1 << 20 };
+enum { BORROWED_SHARE = 8 }; /* of most_bytes. Mapping an input again costs little. */
 
 struct matrix matrix_new(size_t width, size_t most_bytes)
 {
@@ -20,21 +21,21 @@ struct matrix matrix_new(size_t width, size_t most_bytes)
 static void grow(struct matrix *matrix)
 {
     size_t bytes = matrix->bytes ? 2 * matrix->bytes : FIRST_BYTES;
-    void *values = matrix->values ? mremap(matrix->values, matrix->bytes, bytes, MREMAP_MAYMOVE)
+    void *values = matrix->memory ? mremap(matrix->memory, matrix->bytes, bytes, MREMAP_MAYMOVE)
                                   : mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (values == MAP_FAILED)
         mem_exhausted();
     madvise(values, bytes, MADV_HUGEPAGE);
-    matrix->values = values;
+    matrix->memory = values;
     matrix->bytes = bytes;
 }
 
 static void unmap(struct matrix *matrix)
 {
-    if (matrix->values)
-        munmap(matrix->values, matrix->bytes);
-    matrix->values = NULL;
+    if (matrix->memory)
+        munmap(matrix->memory, matrix->bytes);
+    matrix->memory = NULL;
     matrix->bytes = 0;
 }
 
@@ -42,8 +43,7 @@ static int spill(struct matrix *matrix, struct error *err)
 {
     if (matrix->fd < 0 && (matrix->fd = open_scratch_file(err)) < 0)
         return -1;
-    const char *next = (const char *)matrix->values,
-               *end = (const char *)(matrix->values + matrix->held * matrix->width);
+    const char *next = matrix->memory, *end = next + matrix->held * matrix->width * sizeof(double);
     while (next < end) {
         ssize_t written = write(matrix->fd, next, (size_t)(end - next));
         if (written < 0 && errno != EINTR)
@@ -60,7 +60,7 @@ static int spill(struct matrix *matrix, struct error *err)
     return 0;
 }
 
-double *matrix_add_row(struct matrix *matrix, struct error *err)
+static double *add_own_row(struct matrix *matrix, struct error *err)
 {
     size_t row_bytes = matrix->width * sizeof(double);
     if (matrix->held * row_bytes > matrix->most_bytes && spill(matrix, err) < 0)
@@ -68,7 +68,45 @@ double *matrix_add_row(struct matrix *matrix, struct error *err)
     while ((matrix->held + 1) * row_bytes > matrix->bytes)
         grow(matrix);
     matrix->rows++;
-    return matrix->values + matrix->held++ * matrix->width;
+    return (double *)matrix->memory + matrix->held++ * matrix->width;
+}
+
+void matrix_adopt(struct matrix *matrix, char *file, size_t bytes)
+{
+    unmap(matrix);
+    matrix->memory = file;
+    matrix->bytes = bytes;
+    RESERVE(matrix->borrowed, matrix->borrowed_capacity, 1);
+}
+
+void matrix_borrow_row(struct matrix *matrix, const union cell *row)
+{
+    RESERVE(matrix->borrowed, matrix->borrowed_capacity, matrix->rows + 1);
+    matrix->borrowed[matrix->rows++] = row;
+}
+
+static int copy_borrowed(struct matrix *matrix, struct error *err)
+{
+    struct matrix own = matrix_new(matrix->width, matrix->most_bytes);
+    size_t row_bytes = matrix->width * sizeof(double), batch = max_size(1, HUGE_PAGE / row_bytes);
+    for (size_t row = 0; row < matrix->rows; row++) {
+        double *values = add_own_row(&own, err);
+        if (!values) {
+            matrix_free(&own);
+            return -1;
+        }
+        memcpy(values, matrix->borrowed[row], row_bytes);
+        if ((row + 1) % batch == 0)
+            matrix_release(matrix, row + 1 - batch, batch);
+    }
+    matrix_free(matrix);
+    *matrix = own;
+    return 0;
+}
+
+double *matrix_add_row(struct matrix *matrix, struct error *err)
+{
+    return matrix->borrowed && copy_borrowed(matrix, err) < 0 ? NULL : add_own_row(matrix, err);
 }
 
 int matrix_seal(struct matrix *matrix, struct error *err)
@@ -82,31 +120,44 @@ int matrix_seal(struct matrix *matrix, struct error *err)
     void *values = mmap(NULL, bytes, PROT_READ, MAP_SHARED, matrix->fd, 0);
     if (values == MAP_FAILED)
         mem_exhausted();
-    matrix->values = values;
+    matrix->memory = values;
     matrix->bytes = bytes;
     return 0;
 }
 
-void matrix_release(const struct matrix *matrix, size_t first, size_t count)
+bool matrix_is_paged(const struct matrix *matrix)
 {
-    if (matrix->fd < 0)
-        return;
-    /* The system maps the neighbours of a page along with it. */
-    size_t row_bytes = matrix->width * sizeof(double),
-           from = first * row_bytes / HUGE_PAGE * HUGE_PAGE;
-    madvise((char *)matrix->values + from, (first + count) * row_bytes - from, MADV_DONTNEED);
+    return matrix->borrowed ? matrix->bytes > matrix->most_bytes / BORROWED_SHARE : matrix->fd >= 0;
 }
 
-void prefer_huge_pages(void *memory, size_t bytes)
+void matrix_release(const struct matrix *matrix, size_t first, size_t count)
 {
-    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (bytes >= skipped + HUGE_PAGE)
-        madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    if (!matrix_is_paged(matrix))
+        return;
+    /* The system maps the neighbours of a page along with it. */
+    const char *start = (const char *)matrix_row(matrix, first),
+               *end = (const char *)(matrix_row(matrix, first + count - 1) + matrix->width);
+    char *from = matrix->memory + (size_t)(start - matrix->memory) / HUGE_PAGE * HUGE_PAGE;
+    madvise(from, (size_t)(end - from), MADV_DONTNEED);
+}
+
+void *allocate_in_huge_pages(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes < HUGE_PAGE / 2)
+        return mem_aligned(count, size);
+    bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = aligned_alloc(HUGE_PAGE, bytes);
+    if (!memory)
+        mem_exhausted();
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
 }
 
 void matrix_free(struct matrix *matrix)
 {
     unmap(matrix);
+    free(matrix->borrowed);
     if (matrix->width > 0 && matrix->fd >= 0)
         close(matrix->fd);
     *matrix = (struct matrix){0};

@@ -22,7 +22,7 @@ static void measure_block(void *context, size_t block, unsigned worker)
         for (size_t column = first; column < end; column++) {
             struct extent *extent =
                 &work->extents[column][binned_column(work->binned, column)[row]];
-            double value = work->matrix->values[row * width + column];
+            double value = matrix_row(work->matrix, row)[column].real;
             extent->low = value < extent->low ? value : extent->low;
             extent->high = value > extent->high ? value : extent->high;
         }

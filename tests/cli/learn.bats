@@ -106,6 +106,24 @@ two_classes() { lines label,a,b x,1,5 x,2,6 x,3,5 y,11,6 y,12,5 y,13,6; }
     refuses 1 'checksum is wrong' predict changed
 }
 
+@test "training on a large file, in place, gives what a pipe gives, and its faults are found" {
+    chisel -k 200 -o narrow "$FIXTURES/features.zst"
+    # shellcheck disable=SC2046 # several words
+    tscat -o large $(yes narrow | head -n 40)
+    tslabel --clear -o unlabelled large
+    cat large narrow >then-more
+    cat unlabelled large >labelled-later
+    for file in large then-more labelled-later; do
+        rftrain --trees 3 <(cat $file) >expected
+        rftrain --trees 3 -j 3 $file | cmp - expected
+        rftrain --trees 3 -j 1 <$file | cmp - expected
+    done
+    head -c -5000 large >short
+    refuses 1 'the stream is cut short' rftrain short
+    printf '\377\376' | dd of=large bs=1 seek=$(($(stat -c %s large) - 500)) conv=notrunc status=none
+    refuses 1 'checksum is wrong' rftrain large
+}
+
 @test "memory does not grow with a file of features" {
     needs_true_memory
     tscat -o small "$FIXTURES/features.zst" "$FIXTURES/features.zst" "$FIXTURES/features.zst"

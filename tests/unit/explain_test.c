@@ -131,7 +131,8 @@ static void a_healthy_range_leaves_out_the_extremes_and_missing_values(void **st
         for (size_t i = 0; i < WIDTH; i++)
             values[row * WIDTH + i] = i == 0 || row == 5 ? NAN : (double)(i + row * 50 % ROWS);
     }
-    healthy_ranges_find(facts, values, WIDTH, rows, ROWS);
+    struct matrix matrix = {ROWS, WIDTH, .memory = (char *)values};
+    healthy_ranges_find(facts, &matrix, rows, ROWS);
     assert_true(isnan(facts[0].low) && isnan(facts[0].high));
     for (size_t i = 1; i < WIDTH; i++)
         assert_true(facts[i].low == (double)i + 2 && facts[i].high == (double)i + 116);

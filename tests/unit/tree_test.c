@@ -1,9 +1,12 @@
 #include "support.h"
 
+#include <sys/mman.h>
+
 #include "base/sort.h"
 #include "tree/grove.h"
 #include "tree/grow.h"
 #include "tree/kernel/kernels.h"
+#include "tree/quiz.h"
 #include "tree/screen.h"
 
 enum { ROWS = 700, CLASSES = 3 };
@@ -63,12 +66,12 @@ TEST(the_split_found_is_the_best_of_all)
     }
 }
 
-enum { MOST_CLASSES = 6 };
+enum { MOST_CLASSES = 8 };
 
 static void check_screen(const struct crowd *crowd, const struct sheaf *sheaf,
                          const double *weights, enum criterion criterion, size_t least_leaf)
 {
-    struct cutter *cutter = cutter_new(criterion, weights, MOST_CLASSES, least_leaf, 3 * ROWS);
+    struct cutter *cutter = cutter_new(criterion, weights, MOST_CLASSES, least_leaf, 1 << 17);
     struct screen screen = screen_new(criterion, weights, MOST_CLASSES, least_leaf);
     float merits[SHEAF], plain_build[SHEAF];
     BEST_BUILD(screen_sheaf)(&screen, crowd, sheaf, merits);
@@ -95,25 +98,28 @@ TEST(the_screen_agrees_with_the_cutter)
         struct drawn rows[ROWS];
         uint32_t totals[MOST_CLASSES] = {0}, ends[MOST_CLASSES];
         uint16_t present[MOST_CLASSES];
-        size_t classes = 2 + trial % 5;
-        struct crowd crowd = {rows,    classes + rng_below(&rng, trial % 7 ? 60 : ROWS - 6),
-                              totals,  present,
-                              classes, ends};
+        size_t classes = 2 + trial % 11 % 7;
+        struct crowd crowd = {
+            rows,    classes + rng_below(&rng, trial % 7 ? 60 : ROWS - MOST_CLASSES),
+            totals,  present,
+            classes, ends};
+        uint32_t most_times =
+            trial % 13 ? 3 : (uint32_t)((INT16_MAX << trial % 3) / crowd.count / 2);
         struct sheaf sheaf = {.bin_count = MISSING_BIN, .has_missing = trial % 4 == 0};
         for (uint32_t i = 0; i < crowd.count; i++) {
             size_t k = i * classes / crowd.count;
             present[k] = (uint16_t)(MOST_CLASSES - classes + k);
             ends[k] = i + 1;
-            rows[i] = (struct drawn){i, present[k], (uint16_t)(1 + rng_below(&rng, 3))};
+            rows[i] = (struct drawn){i, present[k], (uint16_t)(1 + rng_below(&rng, most_times))};
             totals[present[k]] += rows[i].times;
             for (uint32_t lane = 0; lane < SHEAF; lane++) {
                 bool missing = sheaf.has_missing && lane % 2 && rng_below(&rng, 6) <= k;
                 codes[lane][i] =
-                    (uint8_t)(missing ? MISSING_BIN : lane * k + rng_below(&rng, 1 + 31 * lane));
+                    (uint8_t)(missing ? MISSING_BIN : lane * k + rng_below(&rng, 1 + 29 * lane));
                 sheaf.codes[lane] = codes[lane];
             }
         }
-        check_screen(&crowd, &sheaf, (double[]){1, 1, 1, 1, 1, trial % 3 ? 1 : 0.3},
+        check_screen(&crowd, &sheaf, (double[]){1, 1, 1, 1, 1, 1, 1, trial % 3 ? 1 : 0.3},
                      rng_below(&rng, 2) ? CRITERION_GINI : CRITERION_ENTROPY,
                      rng_below(&rng, 2) ? 1 : 9);
     }
@@ -130,18 +136,19 @@ TEST(columns_sort_as_qsort_sorts_them)
     struct rng rng = {4};
     double values[ROWS * SORT_LANES], sorted[ROWS * SORT_LANES], plain[ROWS];
     double *spare = mem_aligned(sorted_length(ROWS) * SORT_LANES, sizeof *spare);
-    uint32_t rows[ROWS];
+    const union cell *rows[ROWS];
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         values[i] = awkward_value(&rng);
-        rows[i % ROWS] = rng_below(&rng, ROWS);
+        rows[i % ROWS] = as_cells(values + rng_below(&rng, ROWS) * SORT_LANES);
     }
     for (size_t count = 1; count <= ROWS; count += 1 + count / 8) {
         size_t columns = 1 + count % SORT_LANES, present[SORT_LANES];
-        BEST_BUILD(sort_columns)(values, rows, count, SORT_LANES, columns, spare, sorted, present);
+        BEST_BUILD(sort_columns)
+        (rows, count, (uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7}, columns, spare, sorted, present);
         for (size_t column = 0; column < columns; column++) {
             size_t kept = 0;
             for (size_t i = 0; i < count; i++)
-                kept += !isnan(plain[kept] = values[rows[i] * SORT_LANES + column]);
+                kept += !isnan(plain[kept] = rows[i][column].real);
             qsort(plain, kept, sizeof *plain, compare_doubles);
             assert_int_equal(present[column], kept);
             assert_memory_equal(sorted + column * count, plain, kept * sizeof *plain);
@@ -150,12 +157,12 @@ TEST(columns_sort_as_qsort_sorts_them)
     free(spare);
 }
 
-static struct tree random_tree(struct rng *rng, uint32_t width)
+static struct tree random_tree(struct rng *rng, uint32_t width, size_t most_nodes)
 {
     struct tree tree = {0};
     tree_add_nodes(&tree, 1);
     for (uint32_t i = 0; i < tree.node_count; i++) {
-        if (tree.node_count < 60 && rng_below(rng, 4)) {
+        if (tree.node_count < most_nodes && rng_below(rng, 4)) {
             uint32_t children = tree_add_nodes(&tree, 2);
             tree.nodes[i] = (struct tree_node){rng_below(rng, 5), rng_below(rng, width), children,
                                                .missing_left = rng_below(rng, 2)};
@@ -166,9 +173,9 @@ static struct tree random_tree(struct rng *rng, uint32_t width)
     return tree;
 }
 
-TEST(a_grove_votes_as_its_trees_do)
+static void check_grove(size_t tree_count, size_t most_nodes, uint32_t width, size_t count)
 {
-    enum { TREES = 30, WIDTH = 5, COUNT = 45 };
+    enum { TREES = 300, WIDTH = 90, COUNT = 90 };
     struct rng rng = {5};
     struct tree trees[TREES];
     double values[COUNT][WIDTH], sums[COUNT][CLASSES] = {0}, plain[COUNT][CLASSES] = {0};
@@ -177,9 +184,9 @@ TEST(a_grove_votes_as_its_trees_do)
         values[i / WIDTH][i % WIDTH] = awkward_value(&rng);
         rows[i / WIDTH] = as_cells(values[i / WIDTH]);
     }
-    for (struct tree *tree = trees; tree < trees + TREES; tree++) {
-        *tree = random_tree(&rng, WIDTH);
-        for (size_t row = 0; row < COUNT; row++) {
+    for (struct tree *tree = trees; tree < trees + tree_count; tree++) {
+        *tree = random_tree(&rng, width, most_nodes);
+        for (size_t row = 0; row < count; row++) {
             const struct tree_node *node = tree->nodes;
             while (node->column != LEAF) {
                 double value = values[row][node->column];
@@ -190,31 +197,78 @@ TEST(a_grove_votes_as_its_trees_do)
                 plain[row][tree->shares[k].class_id] += tree->shares[k].amount;
         }
     }
-    struct grove *grove = grove_new(trees, TREES);
-    grove_add_votes(grove, rows, COUNT, sums[0], CLASSES);
+    struct grove *grove = grove_new(trees, tree_count);
+    grove_add_votes(grove, rows, count, sums[0], CLASSES);
     assert_memory_equal(sums, plain, sizeof sums);
     grove_free(grove);
+    for (size_t i = 0; i < tree_count; i++)
+        tree_free(&trees[i]);
+}
+
+/* Small trees are quizzed; large or narrow ones, and the odd rows, are walked. */
+TEST(a_grove_votes_as_its_trees_do)
+{
+    for (size_t count = 0; count <= 90; count += 9) {
+        check_grove(30, 60, 5, count);
+        check_grove(300, 20, 90, count);
+        check_grove(300, 20, 3, count);
+        check_grove(9, 2 * QUIZ_LEAVES - 1, 90, count);
+        check_grove(9, 2 * QUIZ_LEAVES + 1, 90, count);
+    }
+}
+
+TEST(every_build_quizzes_alike)
+{
+    enum { TREES = 20, WIDTH = 70 };
+    struct rng rng = {7};
+    struct tree trees[TREES];
+    double values[QUIZ_ROWS][WIDTH];
+    const union cell *rows[QUIZ_ROWS];
+    for (size_t i = 0; i < QUIZ_ROWS * WIDTH; i++) {
+        values[i / WIDTH][i % WIDTH] = awkward_value(&rng);
+        rows[i / WIDTH] = as_cells(values[i / WIDTH]);
+    }
+    for (size_t i = 0; i < TREES; i++)
+        trees[i] = random_tree(&rng, WIDTH, 60);
+    struct quiz *quiz = quiz_new(trees, TREES);
+    assert_non_null(quiz);
+    struct slot *best = quiz_slots(quiz), *plain = quiz_slots(quiz);
+    BEST_BUILD(quiz_rows)(quiz, rows, best);
+    quiz_rows_scalar(quiz, rows, plain);
+    assert_memory_equal(best, plain, (QUIZ_LEAVES + quiz->split_count) * sizeof *best);
+    free(best);
+    free(plain);
+    quiz_free(quiz);
     for (size_t i = 0; i < TREES; i++)
         tree_free(&trees[i]);
 }
 
-/* Class 1 is five rows in thousands, and only they have the values 1 to 5 in the first column. */
-static struct binned bin_many_rows(size_t most_bytes)
+enum { MANY = 9000 };
+
+/* Class 1 is five rows in thousands, and only they have the values 1 to 5 in the first column. The
+ * first rows are `borrowed` from a mapped file, where they lie unaligned. */
+static struct binned bin_many_rows(size_t most_bytes, size_t borrowed)
 {
-    enum { MANY = 9000, WIDTH = 19 };
+    enum { WIDTH = 19, FRAME = WIDTH * sizeof(double) + 3 };
     struct rng rng = {6};
     struct error err;
     struct matrix matrix = matrix_new(WIDTH, most_bytes);
+    char *file =
+        mmap(NULL, MANY * FRAME, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    matrix_adopt(&matrix, file, MANY * FRAME);
     uint16_t classes[MANY];
     for (size_t row = 0, rare = 0; row < MANY; row++) {
-        double *values = matrix_add_row(&matrix, &err);
+        union cell *values =
+            row < borrowed ? (void *)(file + row * FRAME) : (void *)matrix_add_row(&matrix, &err);
         assert_non_null(values);
         classes[row] = row % 2000 == 7;
         for (size_t i = 0; i < WIDTH; i++)
-            values[i] = i ? awkward_value(&rng) : classes[row] ? (double)++rare : 0;
+            values[i].real = i ? awkward_value(&rng) : classes[row] ? (double)++rare : 0;
+        if (row < borrowed)
+            matrix_borrow_row(&matrix, values);
     }
     assert_int_equal(matrix_seal(&matrix, &err), 0);
-    assert_int_equal(matrix.fd >= 0, most_bytes < MANY * WIDTH * sizeof(double));
+    assert_int_equal(matrix_is_paged(&matrix), most_bytes < MANY * WIDTH * sizeof(double));
     struct binned binned;
     binned_make(&binned, &matrix, classes, 2, 2);
     matrix_free(&matrix);
@@ -223,16 +277,20 @@ static struct binned bin_many_rows(size_t most_bytes)
 
 TEST(rows_in_a_file_are_binned_as_in_memory_and_a_rare_class_is_seen)
 {
-    struct binned held = bin_many_rows(MATRIX_MEMORY_BYTES), spilled = bin_many_rows(10000);
-    assert_memory_equal(held.codes, spilled.codes, held.rows * held.width);
+    struct binned held = bin_many_rows(MATRIX_MEMORY_BYTES, 0);
     assert_int_equal(held.columns[0].edge_count, 5);
+    for (size_t way = 1; way < 6; way++) {
+        struct binned other =
+            bin_many_rows(way % 2 ? 10000 : MATRIX_MEMORY_BYTES, way / 2 * MANY / 2);
+        assert_memory_equal(held.codes, other.codes, held.rows * held.width);
+        binned_free(&other);
+    }
     binned_free(&held);
-    binned_free(&spilled);
 }
 
 TEST(bins_agree_with_their_edges)
 {
-    enum { WIDTH = 11 };
+    enum { WIDTH = 2 * ENCODE_COLUMNS + 3 };
     struct rng rng = {2};
     double *values = NEW(double, ROWS *WIDTH);
     for (size_t i = 0; i < ROWS * WIDTH; i++) {
@@ -241,23 +299,32 @@ TEST(bins_agree_with_their_edges)
                           rng_below(&rng, 3) ? 0 : random_unit(&rng),
                           NAN,
                           INFINITY,
-                          -INFINITY};
-        values[i] = kinds[i % WIDTH < 4 ? i % WIDTH : rng_below(&rng, COUNT_OF(kinds))];
+                          -INFINITY,
+                          -0.0,
+                          -NAN,
+                          -1e-310 * rng_below(&rng, 3)};
+        values[i] = i % WIDTH < 4    ? kinds[i % WIDTH]
+                    : i % WIDTH < 11 ? kinds[rng_below(&rng, COUNT_OF(kinds))]
+                    : i % 5 == 0     ? NAN
+                                 : rng_below(&rng, i % WIDTH - 10) - 7.0; /* every count of bins */
     }
     struct binned binned;
-    binned_make(&binned, &(struct matrix){values, ROWS, WIDTH, .fd = -1}, (uint16_t[ROWS]){0}, 1,
-                2);
+    struct matrix matrix = {ROWS, WIDTH, .memory = (char *)values, .fd = -1};
+    binned_make(&binned, &matrix, (uint16_t[ROWS]){0}, 1, 2);
     for (size_t i = 0; i < ROWS * WIDTH; i++) {
         const struct column_bins *bins = &binned.columns[i % WIDTH];
         unsigned code = binned_column(&binned, i % WIDTH)[i / WIDTH];
         assert_int_equal(code == MISSING_BIN, isnan(values[i]) != 0);
-        assert_true(code == MISSING_BIN || (values[i] <= bins->edges[code] &&
-                                            (code == 0 || values[i] > bins->edges[code - 1])));
+        unsigned below = 0;
+        while (below < bins->edge_count && values[i] > bins->edges[below])
+            below++;
+        assert_true(code == MISSING_BIN ? bins->has_missing : code == below);
     }
     for (size_t row = 1; row < ROWS; row++) /* few values, so each has a bin */
         assert_int_equal(binned.codes[row] == binned.codes[row - 1],
                          values[row * WIDTH] == values[(row - 1) * WIDTH]);
     assert_true(binned.columns[1].edge_count > 200);
+    assert_false(binned.columns[1].has_missing);
     binned_free(&binned);
     free(values);
 }
@@ -269,6 +336,7 @@ int main(void)
         cmocka_unit_test(the_screen_agrees_with_the_cutter),
         cmocka_unit_test(columns_sort_as_qsort_sorts_them),
         cmocka_unit_test(a_grove_votes_as_its_trees_do),
+        cmocka_unit_test(every_build_quizzes_alike),
         cmocka_unit_test(rows_in_a_file_are_binned_as_in_memory_and_a_rare_class_is_seen),
         cmocka_unit_test(bins_agree_with_their_edges),
     };

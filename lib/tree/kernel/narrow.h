@@ -4,8 +4,11 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(ISA_avx2) || defined(ISA_avx512)
+#ifdef __x86_64__
 #include <immintrin.h>
+#endif
+
+#if defined(ISA_avx2) || defined(ISA_avx512)
 #define NARROW_LANES 8
 #else
 #define NARROW_LANES 4
@@ -24,6 +27,18 @@ INLINE floats only_where(ints mask, floats values) { return (floats)(mask & (int
 INLINE floats either(ints mask, floats yes, floats no)
 {
     return (floats)((mask & (ints)yes) | (~mask & (ints)no));
+}
+
+/* Each lane holds two numbers below 2^15. Multiplies them half by half, and adds the products. */
+INLINE ints dot_halves(ints a, ints b)
+{
+#if NARROW_LANES == 8
+    return (ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__x86_64__) && !defined(ISA_scalar)
+    return (ints)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+    return (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16);
+#endif
 }
 
 #if NARROW_LANES == 8

@@ -2,13 +2,12 @@
 
 #include "tree/kernel/kernels.h"
 
-void THIS_BUILD(copy_with_range)(const double *row, size_t width, double *copy, double *lows,
-                                 double *highs)
+void THIS_BUILD(widen_ranges)(const union cell *row, size_t width, double *lows, double *highs)
 {
 #pragma omp simd
     for (size_t i = 0; i < width; i++) {
-        double value = copy[i] = row[i], low = lows[i], high = highs[i];
-        value = fabs(value) < INFINITY ? value : NAN;
+        double value = row[i].real, low = lows[i], high = highs[i];
+        value += value - value; /* NaN unless finite, and never -0 */
         lows[i] = value < low ? value : low;
         highs[i] = value > high ? value : high;
     }

@@ -52,37 +52,32 @@ static void sort_lanes(vec *values, size_t count)
     }
 }
 
-void THIS_BUILD(sort_columns)(const double *values, const uint32_t *rows, size_t count,
-                              size_t width, size_t columns, double *spare, double *sorted,
-                              size_t *present)
+void THIS_BUILD(sort_columns)(const union cell *const *rows, size_t count, const uint32_t *columns,
+                              size_t column_count, double *spare, double *sorted, size_t *present)
 {
     size_t padded = sorted_length(count);
     vec *lanes = (vec *)spare;
-    for (size_t i = 0; i < count; i++) {
-        const double *row = values + rows[i] * width;
-        double own[SORT_LANES] = {0};
-        __builtin_prefetch(values + rows[i + 16 < count ? i + 16 : i] * width + columns - 1);
-        if (columns == SORT_LANES)
-            memcpy(own, row, sizeof own);
-        else
-            memcpy(own, row, columns * sizeof *own);
-#pragma GCC unroll 8
-        for (size_t first = 0; first < SORT_LANES; first += LANES)
-            memcpy(&lanes[first / LANES * padded + i], own + first, sizeof(vec));
-    }
-    for (size_t first = 0; first < columns; first += LANES, lanes += padded) {
+    for (size_t first = 0; first < column_count; first += LANES) {
+        size_t own[LANES];
+        for (size_t lane = 0; lane < LANES; lane++)
+            own[lane] = columns[first + lane < column_count ? first + lane : first];
         vec missing = splat(0);
         for (size_t i = 0; i < count; i++) {
-            missing += pick(is_nan(lanes[i]), splat(1), splat(0));
-            lanes[i] = pick(is_nan(lanes[i]), splat(INFINITY), lanes[i] + 0.0); /* never -0 */
+            vec values = splat(0);
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < LANES; lane++)
+                LANE(values, lane) = rows[i][own[lane]].real;
+            missing += pick(is_nan(values), splat(1), splat(0));
+            lanes[i] = pick(is_nan(values), splat(INFINITY), values + 0.0); /* never -0 */
         }
         for (size_t i = count; i < padded; i++)
             lanes[i] = splat(INFINITY);
         sort_lanes(lanes, padded);
-        for (size_t lane = 0; lane < LANES; lane++) {
+        for (size_t lane = 0; lane < LANES; lane++)
             present[first + lane] = count - (size_t)LANE(missing, lane);
-            for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < LANES; lane++)
                 sorted[(first + lane) * count + i] = LANE(lanes[i], lane);
-        }
     }
 }

@@ -1,0 +1,26 @@
+/* One collector, which is given the input whether it recognises it or not. */
+#include "collect/collection.h"
+#include "support.h"
+
+#ifndef COLLECTOR
+#define COLLECTOR sadf_collector
+#endif
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct csv_options options = {.skip_bad = length % 2};
+    const struct collector *recognised;
+    struct error err;
+    struct input in;
+    REQUIRE(input_open(&in, path_holding(bytes, length), &err) == 0);
+    if (input_fill(&in, true, &err) == READ_OK)
+        REQUIRE(collector_recognise(&in, true, &options, &recognised) != TOO_EARLY_TO_TELL);
+    struct collection *collection = collection_new(&COLLECTOR, &in, &options);
+    struct row row;
+    for (enum read_status status;
+         (status = collection_next(collection, true, &row, &err)) > READ_END;)
+        REQUIRE(status == READ_HEADER || sink_row(sink_to_nowhere(), &row, &err) == 0);
+    collection_free(collection);
+    input_close(&in);
+    return 0;
+}

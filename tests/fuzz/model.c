@@ -1,0 +1,20 @@
+/* A model of features or of states. One that is accepted must be safe to use. */
+#include "bayes/bayes_file.h"
+#include "bayes/listing.h"
+#include "learn/model_file.h"
+#include "predict.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct error err;
+    const char *path = path_resealed(bytes, length);
+    struct model *model = model_load(path, &err);
+    if (model)
+        predict_something(model);
+    struct bayes_model *beliefs = model ? NULL : bayes_model_load(path, &err);
+    if (beliefs && listing_write(beliefs, sink_to_nowhere(), &err) == 0)
+        REQUIRE(bayes_model_write(beliefs, sink_to_nowhere(), &err) == 0);
+    model_free(model);
+    bayes_model_free(beliefs);
+    return 0;
+}

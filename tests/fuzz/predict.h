@@ -1,0 +1,17 @@
+#pragma once
+
+#include "learn/model.h"
+#include "support.h"
+
+/* Sends a row of small numbers and a row of missing ones through a loaded model. */
+static inline void predict_something(const struct model *model)
+{
+    size_t width = model->columns->count;
+    union cell *cells = NEW(union cell, 2 * width);
+    double *probabilities = NEW(double, 2 * model->classes.count);
+    for (size_t i = 0; i < 2 * width; i++)
+        cells[i].real = i < width ? (double)(i % 5) - 2 : NAN;
+    model_predict(model, (const union cell *[]){cells, cells + width}, 2, probabilities);
+    free(cells);
+    free(probabilities);
+}

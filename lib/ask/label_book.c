@@ -45,6 +45,17 @@ static int load_row(struct sink *sink, const struct row *row, struct error *err)
     return 0;
 }
 
+static bool is_gzip(const char *path)
+{
+    struct input in;
+    struct error ignored;
+    if (input_open(&in, path, &ignored) < 0)
+        return false;
+    bool found = input_fill(&in, true, &ignored) == READ_OK && in.gzip;
+    input_close(&in);
+    return found;
+}
+
 int label_book_open(struct label_book *book, const char *path, const struct names *needed,
                     struct error *err)
 {
@@ -56,6 +67,8 @@ int label_book_open(struct label_book *book, const char *path, const struct name
     if (exists && (!S_ISREG(facts.st_mode) || access(path, W_OK) < 0))
         return fail(err, "%s: not a file that can be added to; name another", path);
     exists = exists && facts.st_size > 0;
+    if (exists && is_gzip(path))
+        return fail(err, "%s: answers cannot be added to a gzip file; unpack it with gunzip", path);
     int status = 0;
     if (exists && !(book->before = labels_load(path, err)))
         status = -1;

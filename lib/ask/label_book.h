@@ -15,6 +15,7 @@ struct label_book {
 
     struct names columns;
     char separator;
+    bool decimal_comma;
     const char *line_end;
 };
 

@@ -15,6 +15,14 @@ static char *without_prefix(char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
 }
 
+static bool has_decimal_comma(const char *line)
+{
+    for (const char *comma = line; (comma = strchr(comma, ',')); comma++)
+        if (comma > line && is_digit(comma[-1]) && is_digit(comma[1]))
+            return true;
+    return false;
+}
+
 bool label_layout_read(struct label_book *book, const struct names *wanted)
 {
     FILE *file = fopen(book->path, "re");
@@ -34,6 +42,10 @@ bool label_layout_read(struct label_book *book, const struct names *wanted)
             names_add(&book->columns, name);
         }
     }
+    book->decimal_comma = conventions.decimal == MARK_COMMA;
+    while (fits && book->separator != ',' && !book->decimal_comma &&
+           getline(&line, &size, file) > 0)
+        book->decimal_comma = has_decimal_comma(line);
     if (file)
         fclose(file);
     free(line);
@@ -72,13 +84,14 @@ static int keep_old_file(const char *path, struct error *err)
         char *old = mem_format("%s.~%u~", path, number);
         int failure = linkat(AT_FDCWD, path, AT_FDCWD, old, AT_SYMLINK_FOLLOW) < 0 ? errno : 0;
         if (!failure)
-            note("%s is rewritten with the columns that answers need; the old one is %s", path,
-                 old);
+            note("%s is rewritten as plain CSV, with the columns that answers need; the old one is "
+                 "%s",
+                 path, old);
         free(old);
         if (!failure)
             return 0;
         if (failure != EEXIST)
-            return fail(err, "%s: needs more columns, and no copy can be kept: %s; name a new file",
+            return fail(err, "%s: must be rewritten, and no copy can be kept: %s; name a new file",
                         path, strerror(failure));
     }
 }
@@ -91,6 +104,7 @@ int label_layout_rewrite(struct label_book *book, const struct names *columns, b
     for (size_t i = 0; i < columns->count; i++)
         names_add(&book->columns, columns->items[i]);
     book->separator = ',';
+    book->decimal_comma = false;
     book->line_end = "\n";
     struct write_options options = {.path = book->path, .format = FORMAT_CSV};
     struct writer *writer = writer_open(&options, err);
@@ -111,7 +125,9 @@ void label_layout_print(const struct label_book *book, const struct field *field
             add_csv_text(&cell, fields[i].text);
         else if (!isnan(fields[i].number))
             buf_add(&cell, number, format_number(fields[i].number, number));
-        const char *text = buf_text(&cell);
+        char *text = buf_text(&cell), *point = strchr(text, '.');
+        if (point && !fields[i].text && book->decimal_comma)
+            *point = ',';
         const char *quote = *text != '"' && strchr(text, book->separator) ? "\"" : "";
         buf_add(to, &book->separator, i > 0);
         buf_add_text(to, quote);

@@ -12,7 +12,7 @@
 #include "base/stop.h"
 #include "base/utf16.h"
 
-enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, MAGIC_BYTES = 4 };
+enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, LARGE_BYTES = 32 << 20, MAGIC_BYTES = 4 };
 enum { LEAST_VIEW_BYTES = 4 << 20, RELEASE_BYTES = 2 << 20 };
 
 void widen_pipe(int fd)
@@ -156,6 +156,9 @@ static enum read_status find_coding(struct input *in, struct buf *to, bool wait,
             (zstd ? start_zstd : start_gzip)(in);
             return READ_OK;
         }
+        if (in->ended && !in->stopped && length > 0 && (gzip || (zstd && bytes[0] == '\x28')))
+            return fail(err, "%s: the %s data is cut short; get the file again", in->name,
+                        gzip ? "gzip" : "zstd");
         if (!(zstd || gzip) || in->ended) {
             in->coding = CODING_PLAIN;
             buf_add(to, bytes, length);
@@ -261,6 +264,9 @@ enum read_status input_fill(struct input *in, bool wait, struct error *err)
         in->taken = 0;
     }
     size_t before = in->data.length;
+    /* Doubling would ask for twice the limit of a frame before it is refused. */
+    if (before > LARGE_BYTES && in->data.capacity < before + 4 * CHUNK_BYTES)
+        RESIZE(in->data.data, in->data.capacity = before + LARGE_BYTES);
     enum read_status status = READ_OK;
     while (status == READ_OK && in->data.length == before)
         status = in->charset == CHARSET_BYTES ? read_some(in, &in->data, wait, err)

@@ -50,7 +50,7 @@ struct collection *collection_new(const struct collector *collector, struct inpu
         .collector = collector,
         .state = mem_zeroed(1, collector->state_size),
         .with = {.in = in, .options = options, .readings = gatherer_readings(gatherer)},
-        .lines.in = in,
+        .lines = {.in = in, .ignores_quotes = true},
         .gatherer = gatherer,
     };
     return collection;

@@ -24,7 +24,7 @@ int collector_expect_fields(const struct collecting *with, size_t count, struct 
 {
     if (count == 0)
         return fail(err, "the line has no header above it; give the file from its start");
-    return csv_expect_fields(&with->record, count, err);
+    return csv_expect_fields(&with->record, count, true, err);
 }
 
 int collector_read_time(const char *date, const char *clock, const char *zone, double *seconds,

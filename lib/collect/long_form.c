@@ -1,7 +1,6 @@
 #include "collect/long_form.h"
 
-#include <strings.h>
-
+#include "text/csv_headings.h"
 #include "text/number.h"
 
 /* In each list an earlier name wins over a later one. */
@@ -10,13 +9,12 @@ static const char *const metric_names[] = {
     "counter", "parameter",   "series",   "name",     "key",   NULL};
 static const char *const value_names[] = {"value", "metric_value", "val", "reading", NULL};
 static const char *const numbered_devices[] = {"cpu", "core", "socket", "gpu", "device", NULL};
-static const char *const units[] = {"unit", "units", NULL};
+static const char *const remarks[] = {"unit",  "units",  "comment", "comments", "note",
+                                      "notes", "remark", "remarks", NULL};
 
 static bool is_among(const char *const *names, const char *name)
 {
-    while (*names && strcasecmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
+    return heading_index(names, name) != NOT_FOUND;
 }
 
 static const struct column *find_column(const struct schema *schema, const char *const *names,
@@ -25,7 +23,7 @@ static const struct column *find_column(const struct schema *schema, const char 
     for (; *names; names++)
         for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++)
             if (c->role != ROLE_KEY && (c->type == TYPE_TEXT) == of_text &&
-                strcasecmp(c->name, *names) == 0)
+                same_heading(c->name, *names))
                 return c;
     return NULL;
 }
@@ -43,7 +41,7 @@ void long_form_bind(struct long_form *form, const struct schema *schema)
     for (const struct column *c = schema->columns; is_long && c != schema->columns + schema->count;
          c++)
         is_long = !column_is_metric(c) || c == form->value || is_among(numbered_devices, c->name) ||
-                  is_among(units, c->name);
+                  is_among(remarks, c->name);
     if (!is_long)
         form->metric = form->value = NULL;
 }
@@ -61,7 +59,7 @@ const char *long_form_name(struct long_form *form, const struct row *row)
     for (const struct column *c = form->schema->columns;
          c != form->schema->columns + form->schema->count; c++) {
         if (c->role == ROLE_KEY || c == form->metric || c == form->value ||
-            is_among(units, c->name))
+            is_among(remarks, c->name))
             continue;
         size_t before = name->length;
         double number = column_is_metric(c) ? cell_number(row->cells[c->slot], c->type) : NAN;

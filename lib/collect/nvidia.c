@@ -64,7 +64,7 @@ static int place_line(struct nvidia *nvidia, const struct csv_record *record, st
     double time;
     if (nvidia->time_column == NOT_FOUND)
         return fail(err, "the line has no timestamp; add it to --query-gpu");
-    if (csv_expect_fields(record, nvidia->names.count, err) < 0 ||
+    if (csv_expect_fields(record, nvidia->names.count, true, err) < 0 ||
         collector_read_time(csv_field(record, nvidia->time_column), "", "", &time, err) < 0)
         return -1;
     bool paused = !nvidia->started || fabs(time - nvidia->time) >= pause_seconds;

@@ -1,8 +1,6 @@
 #include "feature/selection.h"
 
-#include <strings.h>
-
-#include "base/bounds.h"
+#include "base/note.h"
 #include "feature/catalog.h"
 #include "stream/reader.h"
 #include "text/escape.h"
@@ -27,7 +25,7 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
 {
     struct selection *selection = (struct selection *)sink;
     for (size_t i = 0; i < schema->count; i++) {
-        if (strcasecmp(schema->columns[i].name, "feature") == 0 &&
+        if (same_heading(schema->columns[i].name, "feature") &&
             column_is_field(&schema->columns[i])) {
             selection->slot = schema->columns[i].slot;
             return 0;
@@ -45,7 +43,8 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
 }
 
 /* A name may hold quotes and commas of its own, so a line is CSV only if it starts with a quote. */
-static int add_line(struct selection *selection, const struct line *line, struct error *err)
+static int add_line(struct selection *selection, const char *file, const struct line *line,
+                    struct error *err)
 {
     const char *text = line->text, *end = text + line->length;
     while (text < end && strchr(" \t", *text))
@@ -54,6 +53,10 @@ static int add_line(struct selection *selection, const struct line *line, struct
         end--;
     if (text == end || *text == '#')
         return 0;
+    if (selection->columns->count == 0 && !line_holds(line, "__")) {
+        note("%s:%llu: skipped: a title", file, (unsigned long long)line->number);
+        return 0;
+    }
     struct csv_record record = {0};
     int status = 0;
     if (*text == '"')
@@ -72,25 +75,44 @@ static int read_list(struct selection *selection, struct input *in, struct error
     struct line line;
     enum read_status status;
     while ((status = line_next(&lines, true, &line, err)) == READ_OK)
-        if (add_line(selection, &line, err) < 0)
+        if (add_line(selection, in->name, &line, err) < 0)
             return fail_at(err, "%s:%llu", in->name, (unsigned long long)line.number);
     return status == READ_END ? 0 : -1;
 }
 
-/* A list starts with a name, or a remark; a ranking with a frame, or a header that has no name in
- * it. */
+static bool heads_ranking(const struct line *line)
+{
+    struct csv_record record = {0};
+    struct error ignored;
+    char separator;
+    bool found = false;
+    if (csv_split_header(&record, line->text, line->length, &separator, &ignored) == 0)
+        for (size_t i = 0; i < record.count; i++)
+            found |= same_heading(csv_field(&record, i), "feature");
+    csv_record_free(&record);
+    return found;
+}
+
+/* A ranking is frames, or has its header above the first name. */
 static int starts_as_list(struct input *in, struct error *err)
 {
     enum read_status status = READ_OK;
-    while (status == READ_OK && input_available(in) < MAX_FIELD_BYTES)
+    while (status == READ_OK && input_available(in) < PEEK_BYTES)
         status = input_fill(in, true, err);
     if (status == READ_FAILED)
         return -1;
-    const char *text = buf_text(&in->data);
-    if (((unsigned char)*text & 0xe0) == 0x80)
+    if (((unsigned char)*buf_text(&in->data) & 0xe0) == 0x80)
         return 0;
-    text += strspn(text, "\xef\xbb\xbf \t\r\n");
-    return !*text || *text == '#' || memmem(text, strcspn(text, "\r\n"), "__", 2);
+    struct peek peek = {in, true, 0};
+    bool has_text = false;
+    for (struct line line; peek_line(&peek, &line) == READ_OK;) {
+        if (heads_ranking(&line))
+            return 0;
+        if (line.text[0] != '#' && line_holds(&line, "__"))
+            return 1;
+        has_text |= line.text[0] != '#';
+    }
+    return !has_text;
 }
 
 struct schema *selection_load(const char *path, struct error *err)

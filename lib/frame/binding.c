@@ -1,5 +1,7 @@
 #include "frame/binding.h"
 
+#include <ctype.h>
+
 #include "base/mem.h"
 #include "base/note.h"
 
@@ -15,42 +17,58 @@ char *name_without_source(const char *name)
     return mem_format("%.*s%s", (int)(source - name), name, text_or(strstr(source, "__"), ""));
 }
 
-/* For each bare name, the one long name that has it. */
-struct bare_index {
-    struct names bare;
-    size_t *owner; /* a number among the long names, or AMBIGUOUS */
+static char *name_in_lower_case(const char *name)
+{
+    char *lower = mem_strdup(name);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
+/* For each simpler form of a name, the one name that has it. */
+struct form_index {
+    struct names forms;
+    size_t *owner; /* a number among the names, or AMBIGUOUS */
 };
 
-static void index_bare_names(struct bare_index *index, const struct names *names)
+static void index_forms(struct form_index *index, const struct names *names,
+                        char *(*form_of)(const char *name))
 {
+    if (index->owner)
+        return;
     index->owner = NEW(size_t, names->count);
     for (size_t i = 0; i < names->count; i++) {
-        char *bare = name_without_source(names->items[i]);
-        if (bare) {
-            size_t known = index->bare.count, number = names_add(&index->bare, bare);
+        char *form = form_of(names->items[i]);
+        if (form) {
+            size_t known = index->forms.count, number = names_add(&index->forms, form);
             index->owner[number] = number == known ? i : AMBIGUOUS;
         }
-        free(bare);
+        free(form);
     }
 }
 
-static size_t owner_of(const struct bare_index *index, const char *bare)
+static size_t owner_of(const struct form_index *index, const char *form)
 {
-    size_t number = names_find(&index->bare, bare);
+    size_t number = names_find(&index->forms, form);
     return number == NOT_FOUND ? NOT_FOUND : index->owner[number];
+}
+
+static void form_index_free(struct form_index *index)
+{
+    names_free(&index->forms);
+    free(index->owner);
 }
 
 struct loose_matcher {
     const struct names *wanted, *found;
-    struct bare_index of_wanted, of_found;
+    struct form_index of_wanted, of_found, by_lower_case;
+    bool told_of_case;
 };
 
 static size_t match_loosely(struct loose_matcher *matcher, const char *name)
 {
-    if (!matcher->of_wanted.owner) {
-        index_bare_names(&matcher->of_wanted, matcher->wanted);
-        index_bare_names(&matcher->of_found, matcher->found);
-    }
+    index_forms(&matcher->of_wanted, matcher->wanted, name_without_source);
+    index_forms(&matcher->of_found, matcher->found, name_without_source);
     size_t number = owner_of(&matcher->of_found, name);
     char *bare = number == NOT_FOUND ? name_without_source(name) : NULL;
     if (bare) {
@@ -60,6 +78,22 @@ static size_t match_loosely(struct loose_matcher *matcher, const char *name)
             number = AMBIGUOUS;
     }
     free(bare);
+    return number;
+}
+
+static size_t match_in_any_case(struct loose_matcher *matcher, const char *name)
+{
+    index_forms(&matcher->by_lower_case, matcher->found, name_in_lower_case);
+    char *lower = name_in_lower_case(name);
+    size_t number = owner_of(&matcher->by_lower_case, lower);
+    free(lower);
+    if (number >= AMBIGUOUS ||
+        names_find(matcher->wanted, matcher->found->items[number]) != NOT_FOUND)
+        return NOT_FOUND;
+    if (!matcher->told_of_case)
+        note("took column '%s' for '%s', and any others likewise", matcher->found->items[number],
+             name);
+    matcher->told_of_case = true;
     return number;
 }
 
@@ -107,15 +141,16 @@ int binding_require(struct binding *binding, const struct names *wanted, const s
         size_t number = names_find(&found->names, wanted->items[i]);
         if (number == NOT_FOUND)
             number = match_loosely(&matcher, wanted->items[i]);
+        if (number == NOT_FOUND)
+            number = match_in_any_case(&matcher, wanted->items[i]);
         if (number >= AMBIGUOUS || column_is_field(&found->columns[number]))
             status = explain_unbound(wanted->items[i], number, owner, err);
         else
             binding->columns[i] = &found->columns[number];
     }
-    names_free(&matcher.of_wanted.bare);
-    names_free(&matcher.of_found.bare);
-    free(matcher.of_wanted.owner);
-    free(matcher.of_found.owner);
+    form_index_free(&matcher.of_wanted);
+    form_index_free(&matcher.of_found);
+    form_index_free(&matcher.by_lower_case);
     finish(binding, found);
     return status;
 }

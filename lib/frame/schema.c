@@ -36,6 +36,7 @@ struct schema *schema_new(enum kind kind)
 {
     struct schema *schema = NEW(struct schema, 1);
     *schema = (struct schema){.references = 1, .kind = kind, .depth = 1};
+    RESERVE(schema->columns, schema->capacity, 1); /* loops add the count to it, even 0 */
     return schema;
 }
 

@@ -84,6 +84,8 @@ static int finish(struct sink *sink, struct error *err)
         !labeller->covered)
         note("the labels cover none of the %zu rows; check their nodes, jobs, times and time zone",
              labeller->rows);
+    else if (labeller->labels && labeller->rows)
+        labels_report_unmatched(labeller->labels);
     return 0;
 }
 

@@ -1,9 +1,11 @@
 #include "series/labels.h"
 
+#include "base/note.h"
 #include "base/sort.h"
 #include "series/roster.h"
 #include "series/slurm.h"
 #include "stream/reader.h"
+#include "text/timestamp.h"
 
 struct label_row {
     double start, end;
@@ -17,11 +19,14 @@ struct group {
     size_t *rows, row_count, row_capacity;
     double *bounds;
     size_t *owners, bound_count;
+    bool *met; /* by stretch: whether a row of the input lay in it */
     size_t timeless_owner;
+    bool met_without_time;
 };
 
 struct labels {
     struct sink sink;
+    const char *path;
     struct names keys;
     struct label_row *rows;
     size_t row_count, row_capacity;
@@ -102,6 +107,7 @@ static void index_group(struct group *group, const struct label_row *rows)
     size_t count = group->bound_count = 2 * group->row_count;
     group->bounds = NEW(double, count);
     group->owners = NEW(size_t, count);
+    group->met = NEW(bool, count);
     size_t *skips = NEW(size_t, count);
     for (size_t i = 0; i < count; i++) {
         group->bounds[i] = i % 2 ? rows[group->rows[i / 2]].end : rows[group->rows[i / 2]].start;
@@ -128,6 +134,7 @@ static void group_free(void *state)
     free(group->rows);
     free(group->bounds);
     free(group->owners);
+    free(group->met);
     free(group);
 }
 
@@ -136,6 +143,7 @@ struct labels *labels_load(const char *path, struct error *err)
     static const struct read_options as_text = {.csv.all_text = true};
     struct labels *labels = NEW(struct labels, 1);
     labels->sink = (struct sink){take_header, take_row, NULL, NULL};
+    labels->path = path;
     names_add(&labels->keys, "label");
     struct sink *translator = slurm_translator_new(&labels->sink);
     int status = read_file_into(path, &as_text, translator, err);
@@ -174,14 +182,55 @@ size_t labels_row_count(const struct labels *labels)
 }
 
 /* The owner at `time`. Lowers `until` to where that may change. */
-static size_t owner_at(const struct group *group, double time, double *until)
+static size_t owner_at(struct group *group, double time, double *until)
 {
+    group->met_without_time |= isnan(time);
     if (isnan(time))
         return group->timeless_owner;
     size_t passed = count_below(group->bounds, group->bound_count, nextafter(time, INFINITY));
     if (passed < group->bound_count)
         *until = fmin(*until, group->bounds[passed]);
+    if (passed)
+        group->met[passed - 1] = true;
     return passed ? group->owners[passed - 1] : 0;
+}
+
+/* Counts the group's rows that nothing lay in, and lowers `first` to the earliest of them. */
+static size_t count_unmet(const struct group *group, const struct label_row *rows, size_t *first)
+{
+    size_t *met_before = NEW(size_t, group->bound_count + 1), unmet = 0;
+    for (size_t i = 0; i < group->bound_count; i++)
+        met_before[i + 1] = met_before[i] + group->met[i];
+    for (size_t i = 0; i < group->row_count; i++) {
+        const struct label_row *row = &rows[group->rows[i]];
+        if (met_before[count_below(group->bounds, group->bound_count, row->start)] <
+                met_before[count_below(group->bounds, group->bound_count, row->end)] ||
+            (group->met_without_time && isinf(row->start) && isinf(row->end)))
+            continue;
+        unmet++;
+        *first = min_size(*first, group->rows[i]);
+    }
+    free(met_before);
+    return unmet;
+}
+
+void labels_report_unmatched(const struct labels *labels)
+{
+    size_t unmet = 0, first = NOT_FOUND;
+    const struct member *owner = NULL;
+    for (const struct member *member = labels->groups.oldest; member; member = member->newer) {
+        size_t before = first;
+        unmet += count_unmet(member->state, labels->rows, &first);
+        owner = first < before ? member : owner;
+    }
+    if (!owner || !labels->gives_label)
+        return;
+    const struct label_row *row = &labels->rows[first];
+    char start[TIME_TEXT_BYTES];
+    note("%s: %zu of its %zu rows matched nothing, the first being row %zu (node %s, job %s, start "
+         "%s)",
+         labels->path, unmet, labels->row_count, first + 1, text_or(owner->node, "any"),
+         text_or(owner->job, "any"), isinf(row->start) ? "any" : format_time(row->start, start));
 }
 
 bool labels_look_up(struct labels *labels, const char *node, const char *job, double start,

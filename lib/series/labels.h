@@ -5,6 +5,7 @@
 
 struct labels;
 
+/* The path must outlive them. */
 struct labels *labels_load(const char *path, struct error *err);
 void labels_free(struct labels *labels);
 
@@ -18,3 +19,5 @@ size_t labels_row_count(const struct labels *labels);
  * by rows that give no times. */
 bool labels_look_up(struct labels *labels, const char *node, const char *job, double start,
                     double end, const char **values);
+/* Says how many rows no look-up has met, and which is the first. */
+void labels_report_unmatched(const struct labels *labels);

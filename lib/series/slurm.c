@@ -37,6 +37,9 @@ static int take_header(struct sink *sink, const struct schema *found, struct err
         return sink_header(translator->next, found, err);
     for (size_t i = 0; i < MOST_FIELDS; i++) {
         translator->slots[i] = slot_named(found, (translator->of_jobs ? of_jobs : of_events)[i]);
+        /* Of an array's task, this is the number that LDMS records. */
+        if (translator->of_jobs && i == FIRST_VALUE && slot_named(found, "JobIDRaw") != NOT_FOUND)
+            translator->slots[i] = slot_named(found, "JobIDRaw");
         if (translator->slots[i] == NOT_FOUND && i <= FIRST_VALUE)
             return fail(err, "a column is missing; %s",
                         translator->of_jobs

@@ -65,14 +65,18 @@ static int read_log(struct feeding *feeding, struct input *in, struct error *err
     pivot_start(feeding->pivot, isnan(feeding->feed->every) ? log_period : feeding->feed->every);
     if (presume_settings(feeding, err) < 0)
         return -1;
-    feeding->log.line = 0;
-    for (enum read_status status = READ_OK;; status = fill(feeding, in, err)) {
-        if (status == READ_FAILED ||
-            nagios_log_take(&feeding->log, in, status == READ_END, err) < 0)
+    struct line_reader lines = {.in = in, .ignores_quotes = true};
+    for (struct line line;;) {
+        enum read_status status = line_next(&lines, false, &line, err);
+        if (status == READ_WOULD_BLOCK)
+            status = before_waiting(feeding, err) < 0 ? READ_FAILED
+                                                      : line_next(&lines, true, &line, err);
+        if (status != READ_OK)
+            return status == READ_END ? 0 : -1;
+        if (nagios_log_take(&feeding->log, in->name, &line, err) < 0)
             return -1;
-        if (status == READ_END)
-            return 0;
-        progress(in->name, in->bytes_read, in->size);
+        if (line.number % 256 == 0)
+            progress(in->name, in->bytes_read, in->size);
     }
 }
 

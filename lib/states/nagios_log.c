@@ -1,6 +1,5 @@
 #include "states/nagios_log.h"
 
-#include "base/bounds.h"
 #include "base/note.h"
 #include "text/escape.h"
 #include "text/number.h"
@@ -34,11 +33,11 @@ struct state_line {
 
 int nagios_log_recognise(const struct input *in)
 {
-    const char *at = input_bytes(in), *end = at + input_available(in);
+    const char *at = input_bytes(in), *end = at + min_size(input_available(in), PEEK_BYTES);
     while (at < end && *at && (strchr(byte_order_mark, *at) || strchr(" \r\n", *at)))
         at++;
     if (at == end || (*at == '[' && at + 1 == end))
-        return -1;
+        return input_available(in) < PEEK_BYTES ? -1 : 0;
     return *at == '[' && is_digit(at[1]);
 }
 
@@ -79,8 +78,6 @@ static int skip_malformed(struct nagios_log *log, const char *file, const char *
 
 static int take_line(struct nagios_log *log, const char *file, char *text, struct error *err)
 {
-    if (strncmp(text, byte_order_mark, 3) == 0)
-        text += 3;
     text += strspn(text, " \t");
     if (!*text)
         return 0;
@@ -109,23 +106,14 @@ static int take_line(struct nagios_log *log, const char *file, char *text, struc
     return pivot_add(log->pivot, &event, err);
 }
 
-int nagios_log_take(struct nagios_log *log, struct input *in, bool at_end, struct error *err)
+int nagios_log_take(struct nagios_log *log, const char *file, const struct line *line,
+                    struct error *err)
 {
-    while (input_available(in) > 0) {
-        const char *start = input_bytes(in), *cut = memchr(start, '\n', input_available(in));
-        size_t length = cut ? (size_t)(cut - start) : input_available(in);
-        if (length > MAX_LINE_BYTES)
-            return fail(err, "%s:%llu: the line passes the limit of 64 MiB; is this a log?",
-                        in->name, (unsigned long long)log->line + 1);
-        if (!cut && !at_end)
-            break;
-        in->taken += length + (cut != NULL);
-        log->line++;
-        log->text.length = 0;
-        add_as_utf8(&log->text, start, length - (length > 0 && start[length - 1] == '\r'));
-        if (take_line(log, in->name, buf_text(&log->text), err) < 0)
-            return fail_at(err, "%s:%llu", in->name, (unsigned long long)log->line);
-    }
+    log->line = line->number;
+    log->text.length = 0;
+    add_as_utf8(&log->text, line->text, line->length);
+    if (take_line(log, file, buf_text(&log->text), err) < 0)
+        return fail_at(err, "%s:%llu", file, (unsigned long long)log->line);
     return 0;
 }
 

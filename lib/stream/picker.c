@@ -215,10 +215,14 @@ static void release(struct sink *sink)
 
 static int parse_bound(const char *option, const char *text, double *seconds, struct error *err)
 {
-    if (text && !parse_time(text, seconds))
+    enum time_reading reading =
+        text ? read_time_text(text, (enum date_order)conventions.dates, seconds) : TIME_READ;
+    if (reading == TIME_INVALID)
         return fail_usage(err, "--%s takes Unix seconds or 'YYYY-MM-DD HH:MM:SS', not '%s'", option,
                           text);
-    return 0;
+    return reading == TIME_READ
+               ? 0
+               : fail_usage(err, "--%s '%s' %s", option, text, time_advice(reading));
 }
 
 struct sink *picker_new(const struct pick_options *options, struct sink *next, struct error *err)

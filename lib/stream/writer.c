@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "base/replace.h"
 #include "frame/encode.h"
+#include "text/escape.h"
 
 const char *const format_names[] = {"frames", "csv", "jsonl", "table", NULL};
 
@@ -15,8 +16,17 @@ struct writer {
     struct sink *printer; /* NULL for frames */
     struct schema *schema;
     struct stream_totals totals;
-    bool finished;
+    bool to_terminal, finished;
 };
+
+/* Whatever the printer and its format, what it has added from there on must not command a terminal.
+ */
+static int after_printing(struct writer *writer, size_t from, int status)
+{
+    if (writer->to_terminal)
+        make_lines_printable(&writer->out.pending, from);
+    return status;
+}
 
 static int write_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
@@ -25,8 +35,9 @@ static int write_header(struct sink *sink, const struct schema *schema, struct e
     schema_assign(&writer->schema, schema);
     if (same)
         return 0;
+    size_t from = writer->out.pending.length;
     if (writer->printer)
-        return sink_header(writer->printer, schema, err);
+        return after_printing(writer, from, sink_header(writer->printer, schema, err));
     return encode_header(&writer->out, &writer->totals, schema, err);
 }
 
@@ -37,7 +48,10 @@ static int write_row(struct sink *sink, const struct row *row, struct error *err
         return -1;
     if (!writer->printer)
         return encode_row(&writer->out, &writer->totals, row, err);
-    return sink_row(writer->printer, row, err) < 0 ? -1 : output_settle(&writer->out, err);
+    size_t from = writer->out.pending.length;
+    return after_printing(writer, from, sink_row(writer->printer, row, err)) < 0
+               ? -1
+               : output_settle(&writer->out, err);
 }
 
 static int finish(struct sink *sink, struct error *err)
@@ -48,9 +62,10 @@ static int finish(struct sink *sink, struct error *err)
         if (encode_header(&writer->out, &writer->totals, writer->schema, err) < 0)
             return -1;
     }
+    size_t from = writer->out.pending.length;
     if (!writer->printer)
         encode_end(&writer->out.pending, &writer->totals);
-    else if (sink_finish(writer->printer, err) < 0)
+    else if (after_printing(writer, from, sink_finish(writer->printer, err)) < 0)
         return -1;
     writer->finished = true;
     return output_finish(&writer->out, err) < 0 ? -1 : replacement_commit(&writer->file, err);
@@ -61,6 +76,7 @@ static struct writer *writer_new(int fd, const char *name, bool compress)
     struct writer *writer = NEW(struct writer, 1);
     writer->sink = (struct sink){write_header, write_row, finish, NULL};
     writer->file.fd = -1;
+    writer->to_terminal = isatty(fd);
     output_init(&writer->out, fd, name, compress);
     widen_pipe(fd);
     return writer;

@@ -5,62 +5,8 @@
 #include "base/bounds.h"
 #include "text/escape.h"
 #include "text/number.h"
-#include "text/timestamp.h"
-#include "text/written_number.h"
 
-/* In each list the key's own name is first, and an earlier name wins over a later one. */
-static const char *const time_names[] = {"time", "timestamp", "time_msec", "datetime", NULL};
-static const char *const node_names[] = {"node", "producername", "producer", "hostname",
-                                         "host", "node_name",    "node_id",  NULL};
-static const char *const job_names[] = {"job", "job_id", NULL};
 static const char *const bookkeeping[] = {"Time_usec", "component_id", "app_id", NULL};
-static const char *const other_keys[] = {"start", "end",   "segment",   "label", "run",
-                                         "app",   "input", "intensity", NULL};
-
-/* Letter case, spaces and underscores aside, as people and spreadsheets restyle headings. */
-static bool same_heading(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        while (a[0] && a[1] && (*a == ' ' || *a == '_'))
-            a++;
-        while (b[0] && b[1] && (*b == ' ' || *b == '_'))
-            b++;
-        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            return !*a && !*b;
-    }
-}
-
-static size_t caseless_index(const char *const *list, const char *name)
-{
-    for (size_t i = 0; list[i]; i++)
-        if (same_heading(list[i], name))
-            return i;
-    return NOT_FOUND;
-}
-
-bool csv_names_key(const char *name)
-{
-    return caseless_index(time_names, name) != NOT_FOUND ||
-           caseless_index(node_names, name) != NOT_FOUND ||
-           caseless_index(job_names, name) != NOT_FOUND ||
-           caseless_index(other_keys, name) != NOT_FOUND;
-}
-
-static bool is_value(const char *text)
-{
-    double number;
-    return strpbrk(text, "0123456789") &&
-           (parse_number(text, &number) || parse_written_number(text, MARK_COMMA, "", &number) ||
-            read_time_text(text, DATES_UNKNOWN, &number) != TIME_INVALID);
-}
-
-bool csv_has_values(const struct csv_record *record)
-{
-    for (size_t i = 0; i < record->count; i++)
-        if (is_value(csv_field(record, i)))
-            return true;
-    return false;
-}
 
 bool csv_is_header(const struct csv_layout *layout, const struct csv_record *record)
 {
@@ -69,7 +15,7 @@ bool csv_is_header(const struct csv_layout *layout, const struct csv_record *rec
     size_t known = 0;
     for (size_t i = 0; i < record->count; i++) {
         const char *name = csv_field(record, i);
-        if (caseless_index(time_names, name) != NOT_FOUND)
+        if (csv_names_time(name))
             return true;
         known += *name && names_find(&layout->headings, name) != NOT_FOUND;
     }
@@ -115,7 +61,7 @@ static int choose_key(struct csv_layout *layout, const char *const *usual, const
         make_key(column, name);
         free(name);
     }
-    if (!chosen && usual == node_names)
+    if (!chosen && usual == node_headings)
         chosen = find_column(layout, "component_id", false);
     if (chosen)
         make_key(chosen, usual[0]);
@@ -141,18 +87,60 @@ static struct csv_column column_headed(const char *heading, bool ldms)
     bool marked = strncmp(heading, "key:", 4) == 0;
     struct csv_column column = {.name = mem_strdup(heading + (marked ? 4 : 0)),
                                 .use = USE_UNDECIDED};
-    size_t key = caseless_index(other_keys, column.name);
+    size_t key = heading_index(other_key_headings, column.name);
     if (!*column.name || (ldms && strip_suffix(column.name, ".userdata"))) {
         column.name[0] = '\0';
         column.use = USE_IGNORED;
     } else if (marked || key != NOT_FOUND) {
-        make_key(&column, marked ? column.name : other_keys[key]);
+        make_key(&column, marked ? column.name : other_key_headings[key]);
     } else if (strcmp(column.name, "predicted") == 0) {
         column.use = USE_TEXT; /* a class may be named 0 */
     } else if (ldms) {
         strip_suffix(column.name, ".value");
     }
     return column;
+}
+
+static void lower(char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        text[i] = (char)tolower((unsigned char)text[i]);
+}
+
+/* A table of predictions whose headings were restyled. Where all are capitals, so are the classes.
+ */
+static void restore_predictions(struct csv_layout *layout)
+{
+    struct csv_column *predicted = find_column(layout, "predicted", true);
+    if (!predicted || find_column(layout, "predicted", false) ||
+        strlen(predicted->name) != strlen("predicted"))
+        return;
+    bool all_capitals = strcmp(predicted->name, "PREDICTED") == 0;
+    predicted->use = USE_TEXT;
+    for (struct csv_column *c = layout->columns; c != layout->columns + layout->count; c++) {
+        bool is_probability =
+            c->name[0] == 'P' && c->name[1 + strspn(c->name + 1, "0123456789")] == '_';
+        if (is_probability || c == predicted || same_heading(c->name, "confidence") ||
+            same_heading(c->name, "score"))
+            lower(c->name, is_probability && !all_capitals ? 1 : strlen(c->name));
+    }
+}
+
+/* Taken for plain keys, these would let each row of labels cover all time. */
+static void find_span(struct csv_layout *layout)
+{
+    static const char *const names[][7] = {
+        {"start", "start time", "started", "begin", "from", NULL},
+        {"end", "end time", "ended", "stop", "to", "until", NULL}};
+    if (find_column(layout, "job", false) || find_column(layout, "time", false))
+        return;
+    for (size_t side = 0; side < COUNT_OF(names); side++) {
+        struct csv_column *column = NULL;
+        for (const char *const *name = names[side]; *name && !column; name++)
+            column = find_column(layout, *name, true);
+        if (column && column->use == USE_UNDECIDED)
+            make_key(column, names[side][0]);
+    }
 }
 
 int csv_layout_init(struct csv_layout *layout, const struct csv_record *header, char separator,
@@ -169,10 +157,13 @@ int csv_layout_init(struct csv_layout *layout, const struct csv_record *header, 
     for (; layout->count < header->count; layout->count++)
         layout->columns[layout->count] =
             column_headed(csv_field(header, layout->count), layout->ldms);
-    if (choose_key(layout, time_names, options->time, err) < 0 ||
-        choose_key(layout, node_names, options->node, err) < 0 ||
-        choose_key(layout, job_names, options->job, err) < 0)
+    if (choose_key(layout, time_headings, options->time, err) < 0 ||
+        choose_key(layout, node_headings, options->node, err) < 0 ||
+        choose_key(layout, job_headings, options->job, err) < 0)
         return -1;
+    restore_predictions(layout);
+    if (options->all_text)
+        find_span(layout);
     const struct csv_column *date = find_column(layout, "date", true);
     layout->date_column = date ? (size_t)(date - layout->columns) : NOT_FOUND;
     for (size_t i = 0; i < layout->count && options->all_text; i++)
@@ -284,12 +275,14 @@ int csv_layout_build(struct csv_layout *layout, struct error *err)
 {
     layout->schema = schema_new(KIND_TABLE);
     size_t length = find_column(layout, "start", false) ? window_length(layout) : 0;
-    if (length > 0)
-        return add_window_columns(layout, length, err);
-    for (size_t i = 0; i < layout->count; i++)
-        if (add_column(layout->schema, &layout->columns[i], err) < 0)
-            return -1;
-    return 0;
+    int status = length > 0 ? add_window_columns(layout, length, err) : 0;
+    for (size_t i = 0; i < layout->count && length == 0 && status == 0; i++)
+        status = add_column(layout->schema, &layout->columns[i], err);
+    if (status < 0) {
+        schema_release(layout->schema);
+        layout->schema = NULL;
+    }
+    return status;
 }
 
 void csv_layout_free(struct csv_layout *layout)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/row.h"
-#include "text/csv_split.h"
+#include "text/csv_headings.h"
 #include "text/habits.h"
 
 struct csv_options {
@@ -54,7 +54,3 @@ void csv_layout_free(struct csv_layout *layout);
 
 /* Whether a line among the data is another header. */
 bool csv_is_header(const struct csv_layout *layout, const struct csv_record *record);
-/* Whether any field is a number or a time, as no header's is. */
-bool csv_has_values(const struct csv_record *record);
-/* Whether a column of this name would be read as a key. */
-bool csv_names_key(const char *name);

@@ -1,7 +1,11 @@
 #include "text/csv_reader.h"
 
 #include "base/note.h"
+#include "text/csv_oddities.h"
 #include "text/csv_row.h"
+#include "text/number.h"
+#include "text/preamble.h"
+#include "text/spellings.h"
 
 struct csv_reader {
     const struct csv_options *options;
@@ -15,7 +19,9 @@ struct csv_reader {
     struct schema *announced; /* by the latest READ_HEADER */
     bool row_waiting;         /* behind its header */
     bool header_borrowed;     /* from another file, so the first line may be a part of one */
-    bool looked_ahead;
+    bool past_preamble, looked_ahead;
+    struct spellings labels;
+    size_t label_slot;
     uint64_t rows_under_header;
     size_t skipped;
 };
@@ -25,6 +31,7 @@ struct csv_reader *csv_reader_new(struct input *in, const struct csv_options *op
     struct csv_reader *reader = NEW(struct csv_reader, 1);
     reader->options = options;
     reader->lines.in = in;
+    spellings_twin(&reader->labels, "skip");
     return reader;
 }
 
@@ -37,6 +44,7 @@ void csv_reader_free(struct csv_reader *reader)
     csv_record_free(&reader->record);
     csv_layout_free(&reader->layout);
     csv_row_free(&reader->row);
+    spellings_free(&reader->labels);
     buf_free(&reader->header_text);
     buf_free(&reader->last_value);
     schema_release(reader->announced);
@@ -117,7 +125,7 @@ int csv_reader_load_header(struct csv_reader *reader, const char *path, struct e
         }
     }
     input_close(&in);
-    reader->header_borrowed = true;
+    reader->header_borrowed = reader->past_preamble = true;
     if (status == READ_END)
         return fail(err, "%s: there is no header in it; give a file that starts with one", path);
     return status == READ_OK ? 0 : -1;
@@ -131,15 +139,11 @@ static bool reads_as_header(struct csv_reader *reader, const char *text, size_t 
         return false;
     if (csv_is_header(&reader->layout, &reader->record))
         return true;
-    /* What was taken for the header may have been a title or a comment. */
-    if (reader->rows_under_header > 0 || reader->header_borrowed || csv_has_values(&reader->record))
-        return false;
-    size_t named =
-        reader->layout.headings.count - (names_find(&reader->layout.headings, "") != NOT_FOUND);
-    bool after_remark = reader->header_text.data[0] == '#' && !reader->layout.ldms;
-    return (named == 1 && csv_filled_fields(&reader->record) > 1) ||
-           (after_remark &&
-            (names_a_key(&reader->record) || reader->record.count != reader->layout.count));
+    /* What was taken for the header may have been a comment. */
+    return reader->rows_under_header == 0 && !reader->header_borrowed &&
+           reader->header_text.data[0] == '#' && !reader->layout.ldms &&
+           !csv_has_values(&reader->record) && csv_filled_fields(&reader->record) > 0 &&
+           (names_a_key(&reader->record) || reader->record.count != reader->layout.count);
 }
 
 /* Where a header begins in this line, or NULL. A restarted writer glues one to its cut line. */
@@ -208,13 +212,24 @@ static int take_data(struct csv_reader *reader, struct error *err)
         return skip_line(reader, line->number, "the last line is cut short");
     bool fits = csv_has_fields(record, reader->layout.count);
     enum csv_use first = reader->layout.columns[0].use;
-    if (line->text[0] == '#' && !(fits && (first == USE_KEY || first == USE_TEXT)))
+    if (line->text[0] == '#' &&
+        !(fits && (first == USE_KEY || first == USE_TEXT || means_missing(csv_field(record, 0)))))
         return skip_line(reader, line->number, "a comment");
+    if (line->length == 3 && line_starts_with(line, "```"))
+        return skip_line(reader, line->number, "the end of a block of Markdown");
     if (!fits && line->number == 1 && record->count < reader->layout.count &&
         reader->lines.in->live)
         return skip_line(reader, line->number, "the input starts in the middle of a line");
-    if (csv_expect_fields(record, reader->layout.count, err) < 0)
+    if (csv_expect_fields(record, reader->layout.count, !reader->options->all_text, err) < 0)
         return -1;
+    const char *other = csv_other_than_data(
+        &reader->layout, record, reader->rows_under_header == 0 && !reader->options->all_text);
+    if (other)
+        return skip_line(reader, line->number, other);
+    if (reader->rows_under_header == 1) {
+        csv_doubt_text_columns(&reader->layout, record, reader->lines.in->name, line->number);
+        csv_doubt_times(&reader->layout, record, reader->lines.in->name, line->number);
+    }
     if (csv_row_learn(&reader->layout, record) && !reader->looked_ahead)
         look_ahead(reader);
     return csv_row_from_record(&reader->row, &reader->layout, record, separator, err) < 0 ? -1 : 1;
@@ -225,7 +240,7 @@ static int take_line(struct csv_reader *reader, struct error *err)
     const struct line *line = &reader->line;
     if (reader->layout.count == 0)
         return take_first_line(reader, line, err);
-    if (reader->layout.schema && reader->rows_under_header > 0 && !line->unterminated &&
+    if (reader->layout.schema && reader->rows_under_header > 1 && !line->unterminated &&
         !reader->options->no_fast_path &&
         csv_row_from_plain_line(&reader->row, &reader->layout, line, reader->lines.separator))
         return 1;
@@ -257,11 +272,48 @@ static enum read_status take_end(struct csv_reader *reader, struct row *row, str
     return READ_HEADER;
 }
 
+static enum read_status skip_preamble(struct csv_reader *reader, bool wait, struct error *err)
+{
+    struct input *in = reader->lines.in;
+    size_t length;
+    for (bool ended = false; !measure_preamble(in, ended, &length);) {
+        enum read_status status = input_fill(in, wait, err);
+        ended = status == READ_END;
+        if (status != READ_OK && !ended)
+            return status;
+    }
+    const char *text = input_bytes(in);
+    for (size_t i = 0; i < length; i++)
+        reader->lines.number += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+    if (length > 0)
+        note("%s:%llu: took this line for the header, and passed over those above it", in->name,
+             (unsigned long long)reader->lines.number + 1);
+    in->taken += length;
+    reader->past_preamble = true;
+    return READ_OK;
+}
+
+static void watch_label(struct csv_reader *reader, const char *label)
+{
+    size_t known = reader->labels.seen.count;
+    const char *twin = label ? spellings_twin(&reader->labels, label) : NULL;
+    if (reader->labels.seen.count > known && csv_names_total(label))
+        note("%s:%llu: took '%s' for a label; if the row sums up the others, remove it",
+             reader->lines.in->name, (unsigned long long)reader->line.number, label);
+    if (twin)
+        note("%s:%llu: the label '%.60s' is not the same as '%.60s'; if it should be, spell them "
+             "alike",
+             reader->lines.in->name, (unsigned long long)reader->line.number, label, twin);
+}
+
 enum read_status csv_reader_next(struct csv_reader *reader, bool wait, struct row *row,
                                  struct error *err)
 {
+    enum read_status status = reader->past_preamble ? READ_OK : skip_preamble(reader, wait, err);
+    if (status != READ_OK)
+        return status;
     while (!reader->row_waiting) {
-        enum read_status status = line_next(&reader->lines, wait, &reader->line, err);
+        status = line_next(&reader->lines, wait, &reader->line, err);
         if (status != READ_OK)
             return status == READ_END ? take_end(reader, row, err) : status;
         int rows = take_line(reader, err);
@@ -273,8 +325,10 @@ enum read_status csv_reader_next(struct csv_reader *reader, bool wait, struct ro
     *row = (struct row){reader->layout.schema, reader->row.fields, reader->row.cells};
     if (reader->announced != row->schema) {
         schema_assign(&reader->announced, row->schema);
+        reader->label_slot = schema_field(row->schema, "label");
         return READ_HEADER;
     }
+    watch_label(reader, row_text(row, reader->label_slot));
     remember_last_value(reader);
     reader->rows_under_header++;
     reader->row_waiting = false;

@@ -183,7 +183,9 @@ int csv_row_from_record(struct csv_row *row, struct csv_layout *layout, struct c
             if (column->is_job)
                 drop_zero_fraction(text, separator);
             if (column->use != USE_TIME)
-                field->text = *text ? without_formula_guard(text) : NULL;
+                field->text = !*text || (column->use == USE_KEY && means_missing_key(text))
+                                  ? NULL
+                                  : without_formula_guard(text);
             else if (read_time(layout, record, i, &field->number, err) < 0)
                 return -1;
         }
@@ -253,6 +255,8 @@ bool csv_row_from_plain_line(struct csv_row *row, const struct csv_layout *layou
             row->fields[column->slot].number = NAN;
             char *word = texts;
             at = scan_word(at, separator, &texts, &row->fields[column->slot].text);
+            if (texts - word <= LONGEST_MISSING_KEY + 1 && means_missing_key(word))
+                return false;
             if (column->is_job)
                 drop_zero_fraction(word, separator);
         } else if (column->use == USE_UNDECIDED) {

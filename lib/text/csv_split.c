@@ -80,8 +80,11 @@ int csv_split(struct csv_record *record, const char *line, size_t length, char s
         return -1;
     csv_set_delim(parser, (unsigned char)separator);
     csv_set_space_func(parser, separator == '\t' ? is_blank : NULL);
-    if (csv_parse(parser, line, length, take_field, NULL, record) != length)
-        record->fault = field_too_long;
+    for (size_t at = 0; at < length && !record->fault; at += PARSER_BLOCK_BYTES) {
+        size_t block = min_size(length - at, PARSER_BLOCK_BYTES);
+        if (csv_parse(parser, line + at, block, take_field, NULL, record) != block)
+            record->fault = field_too_long;
+    }
     csv_fini(parser, take_field, NULL, record);
     return record->fault ? fail(err, "%s", record->fault) : 0;
 }
@@ -126,14 +129,14 @@ bool csv_has_fields(const struct csv_record *record, size_t count)
     return record->count >= count;
 }
 
-int csv_expect_fields(const struct csv_record *record, size_t count, struct error *err)
+int csv_expect_fields(const struct csv_record *record, size_t count, bool may_skip,
+                      struct error *err)
 {
     if (csv_has_fields(record, count))
         return 0;
-    return fail(err,
-                "the line has %zu field%s, but the header has %zu; correct it, or pass over "
-                "such lines with --skip-bad",
-                record->count, plural(record->count), count);
+    return fail(err, "the line has %zu field%s, but the header has %zu; correct it%s",
+                record->count, plural(record->count), count,
+                may_skip ? ", or pass over such lines with --skip-bad" : "");
 }
 
 void csv_record_free(struct csv_record *record)

@@ -36,5 +36,6 @@ char commonest_separator(const char *line, size_t length);
 size_t csv_filled_fields(const struct csv_record *record);
 /* Whether it has this many fields, empty ones at its end aside. */
 bool csv_has_fields(const struct csv_record *record, size_t count);
-/* The same, as an error. */
-MUST_CHECK int csv_expect_fields(const struct csv_record *record, size_t count, struct error *err);
+/* The same, as an error. `may_skip` says that --skip-bad applies to the file. */
+MUST_CHECK int csv_expect_fields(const struct csv_record *record, size_t count, bool may_skip,
+                                 struct error *err);

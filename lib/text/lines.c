@@ -15,8 +15,8 @@ static bool starts_field(const struct line_reader *reader, const char *line, con
 
 static void track_quotes(struct line_reader *reader, const char *line, const char *end)
 {
-    for (const char *at = line + reader->scanned; (at = memchr(at, '"', (size_t)(end - at)));
-         at++) {
+    for (const char *at = line + reader->scanned;
+         !reader->ignores_quotes && (at = memchr(at, '"', (size_t)(end - at))); at++) {
         if (reader->quote_at)
             reader->quote_at = 0;
         else if (starts_field(reader, line, at))
@@ -70,7 +70,7 @@ static void take_line(struct line_reader *reader, size_t length, bool unterminat
 {
     const char *text = input_bytes(reader->in);
     reader->in->taken += length + !unterminated;
-    if (length > 0 && text[length - 1] == '\r') {
+    while (length > 0 && text[length - 1] == '\r') {
         length--;
         unterminated = false;
     }
@@ -94,11 +94,12 @@ enum read_status line_next(struct line_reader *reader, bool wait, struct line *l
         const char *start = input_bytes(in);
         const char *cut = find_cut(reader, start, start + input_available(in));
         if (reader->scanned > MAX_LINE_BYTES)
-            return refuse(reader, "the line passes the limit of 64 MiB; is this CSV?", err);
+            return refuse(reader, "the line passes the limit of 64 MiB; is this the right file?",
+                          err);
         if (cut) {
-            if (!reader->newline)
-                reader->newline = *cut;
             take_line(reader, (size_t)(cut - start), false, line);
+            if (!reader->newline && line->length > 0)
+                reader->newline = *cut;
             return READ_OK;
         }
         if (reader->quote_at && reader->breaks &&

@@ -10,15 +10,16 @@ struct line {
     bool unterminated; /* the input ended before its line break */
 };
 
-/* Zeroed, but for `in`, at the start. */
+/* Zeroed, but for the first two, at the start. */
 struct line_reader {
     struct input *in;
-    char newline;    /* 0 until the first line shows it */
-    char separator;  /* 0 until known, when any of the usual ones counts */
-    uint64_t number; /* lines taken */
-    size_t scanned;  /* bytes of the coming line that hold no cut */
-    size_t quote_at; /* where the open quoted field began, plus one; else 0 */
-    uint64_t breaks; /* line breaks inside its quotes */
+    bool ignores_quotes; /* for text that is not CSV */
+    char newline;        /* 0 until the first line shows it */
+    char separator;      /* 0 until known, when any of the usual ones counts */
+    uint64_t number;     /* lines taken */
+    size_t scanned;      /* bytes of the coming line that hold no cut */
+    size_t quote_at;     /* where the open quoted field began, plus one; else 0 */
+    uint64_t breaks;     /* line breaks inside its quotes */
 };
 
 /* The line is valid until the next call. */

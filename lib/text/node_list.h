@@ -6,3 +6,5 @@
 
 /* Adds each node's name. A plain name stands for itself. */
 MUST_CHECK int expand_node_list(const char *list, struct names *nodes, struct error *err);
+/* How many names the list stands for, repeats included; NOT_FOUND if it would be refused. */
+size_t count_node_list(const char *list);

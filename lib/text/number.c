@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-__extension__ typedef unsigned __int128 uint128;
+#include "base/names.h"
 
-const char *const wide_spaces[] = {"\u00a0", "\u202f", "\u2009", NULL};
+__extension__ typedef unsigned __int128 uint128;
 
 bool parse_number(const char *text, double *value)
 {
@@ -50,6 +50,14 @@ bool means_missing(const char *text)
         if (strcasecmp(text, spellings[i]) == 0)
             return true;
     return false;
+}
+
+bool means_missing_key(const char *text)
+{
+    static const char *const spellings[] = {"NA",  "N/A",  "n/a",  "#N/A", "<NA>", "NaN",
+                                            "nan", "NULL", "null", "\\N",  NULL};
+    return *text && !is_digit(text[0]) && !is_digit(text[1]) &&
+           text_index(spellings, text) != NOT_FOUND;
 }
 
 size_t format_count(uint64_t count, char text[NUMBER_TEXT_BYTES])

@@ -4,14 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { NUMBER_TEXT_BYTES = 32 };
 
 /* Whole numbers past this are not all doubles. */
 #define MAX_EXACT_INTEGER (UINT64_C(1) << 53)
-
-/* The no-break and thin spaces that locales put within numbers and times. */
-extern const char *const wide_spaces[];
 
 /* Decimal, with an optional exponent, or nan or inf. The whole text must be the number. */
 bool parse_number(const char *text, double *value);
@@ -20,6 +18,10 @@ bool parse_count(const char *text, uint64_t *count);
 /* Empty, or one of the usual spellings of a missing value. */
 bool means_missing(const char *text);
 
+/* The few of those that no label or node is likely to be named, as None may be. */
+bool means_missing_key(const char *text);
+enum { LONGEST_MISSING_KEY = 4 };
+
 /* The shortest text that reads back to the same bits. Returns its length. */
 size_t format_number(double value, char text[NUMBER_TEXT_BYTES]);
 size_t format_count(uint64_t count, char text[NUMBER_TEXT_BYTES]);
@@ -27,6 +29,23 @@ size_t format_count(uint64_t count, char text[NUMBER_TEXT_BYTES]);
 static inline bool is_digit(char c)
 {
     return (unsigned char)(c - '0') < 10;
+}
+
+/* The bytes of the space here, be it a no-break or thin one, as locales put in numbers; or 0. */
+static inline size_t space_length(const char *at)
+{
+    if (*at != '\xc2' && *at != '\xe2')
+        return *at == ' ';
+    return strncmp(at, "\u00a0", 2) == 0                                    ? 2
+           : strncmp(at, "\u202f", 3) == 0 || strncmp(at, "\u2009", 3) == 0 ? 3
+                                                                            : 0;
+}
+
+static inline const char *after_spaces(const char *at)
+{
+    while (space_length(at))
+        at += space_length(at);
+    return at;
 }
 
 /* Reads -?DIGITS(.DIGITS)? if one division gives its value exactly. Returns where it ends, or NULL

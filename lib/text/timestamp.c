@@ -33,14 +33,6 @@ static bool take_one_of(const char **at, const char *choices)
     return found;
 }
 
-static void skip_spaces(const char **at)
-{
-    *at += strspn(*at, " ");
-    for (const char *const *space = wide_spaces; *space; space++)
-        if (strncmp(*at, *space, strlen(*space)) == 0)
-            *at += strlen(*space);
-}
-
 static size_t word_length(const char *at)
 {
     size_t length = 0;
@@ -134,8 +126,7 @@ static bool take_date(const char **at, struct written_time *time)
 
 static bool take_half_day(const char **at, struct written_time *time)
 {
-    const char *next = *at;
-    skip_spaces(&next);
+    const char *next = after_spaces(*at);
     bool after_noon = strncasecmp(next, "PM", 2) == 0;
     if (word_length(next) != 2 || (!after_noon && strncasecmp(next, "AM", 2) != 0))
         return true;
@@ -174,7 +165,7 @@ static bool take_time(const char *at, struct written_time *time)
     const char *clock = at + strspn(at, "Tt_, ");
     if (clock > at && is_digit(*clock) && (at = clock, !take_clock(&at, time)))
         return false;
-    skip_spaces(&at);
+    at = after_spaces(at);
     time->zone = at;
     time->zone_length = strcspn(at, " ");
     if (time->year >= 0) /* an offset may be followed by its name */
@@ -182,7 +173,7 @@ static bool take_time(const char *at, struct written_time *time)
                (strchr("+-", *at) && !at[time->zone_length + 1 + word_length(strchr(at, ' ') + 1)]);
     time->zone_length = is_digit(*at) ? 0 : time->zone_length;
     at += time->zone_length;
-    skip_spaces(&at);
+    at = after_spaces(at);
     return take_digits(&at, 4, 4, &time->year) && !*at;
 }
 

@@ -11,21 +11,6 @@ static size_t prefix_length(const char *at, const char *prefix)
     return strncmp(at, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
 }
 
-static size_t space_length(const char *at)
-{
-    size_t length = *at == ' ';
-    for (const char *const *space = wide_spaces; *space && !length; space++)
-        length = prefix_length(at, *space);
-    return length;
-}
-
-static const char *after_spaces(const char *at)
-{
-    while (space_length(at))
-        at += space_length(at);
-    return at;
-}
-
 /* The length of a mark that is followed by three digits, or 0. */
 static size_t group_mark_length(const char *at, enum decimal_mark mark)
 {

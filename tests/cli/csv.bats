@@ -108,3 +108,7 @@ ldms() {
 import json, sys
 assert json.load(sys.stdin) == {"label": "=cmd|x\n\033[2J", "=a,\"b\"": 1}'
 }
+
+@test "--skip-bad does not pass over a fault of the header" {
+    refuses 1 "two columns are named 'a'" tscat --skip-bad < <(lines a,a 1,2 3,4)
+}

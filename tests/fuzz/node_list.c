@@ -1,16 +1,19 @@
 /* Slurm's lists of nodes. */
 #include "text/node_list.h"
-#include "base/bounds.h"
 #include "support.h"
+
+enum { MOST_NAMES = 1000 }; /* more would only be slower */
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     char *list = mem_text((const char *)bytes, length);
     struct names nodes = {0};
-    if (expand_node_list(list, &nodes, &(struct error){0}) == 0) {
-        REQUIRE(nodes.count <= MAX_SERIES);
+    size_t count = count_node_list(list);
+    if (count <= MOST_NAMES || count == NOT_FOUND) {
+        REQUIRE((expand_node_list(list, &nodes, &(struct error){0}) < 0) == (count == NOT_FOUND));
+        REQUIRE(nodes.count <= count);
         for (size_t i = 0; i < nodes.count; i++)
-            REQUIRE(!strpbrk(nodes.items[i], "[]"));
+            REQUIRE(!strpbrk(nodes.items[i], "[],"));
     }
     names_free(&nodes);
     free(list);

@@ -17,10 +17,10 @@ int file_holding(const void *bytes, size_t length)
     return fd;
 }
 
-int convert_to_frames(const void *bytes, size_t length, const struct read_options *options,
-                      struct buf *frames, struct error *err)
+int convert_descriptor(int in, const struct read_options *options, struct buf *frames,
+                       struct error *err)
 {
-    int in = file_holding(bytes, length), out = file_holding("", 0);
+    int out = file_holding("", 0);
     struct reader *reader = reader_of(source_attach(in, "in", options), options);
     struct writer *writer = writer_attach(out, "out");
     int status = reader_drain(reader, writer_sink(writer), err);
@@ -29,7 +29,14 @@ int convert_to_frames(const void *bytes, size_t length, const struct read_option
     frames->length += size;
     reader_free(reader);
     writer_free(writer);
-    close(in);
     close(out);
+    return status;
+}
+
+int convert_to_frames(const void *bytes, size_t length, const struct read_options *options,
+                      struct buf *frames, struct error *err)
+{
+    int in = file_holding(bytes, length), status = convert_descriptor(in, options, frames, err);
+    close(in);
     return status;
 }

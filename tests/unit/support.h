@@ -25,3 +25,6 @@ int file_holding(const void *bytes, size_t length);
 /* Reads CSV or frames, and appends them to `frames` as frames. Returns -1 if they are refused. */
 int convert_to_frames(const void *bytes, size_t length, const struct read_options *options,
                       struct buf *frames, struct error *err);
+/* The same from a descriptor, which stays open. */
+int convert_descriptor(int in, const struct read_options *options, struct buf *frames,
+                       struct error *err);

@@ -1,7 +1,6 @@
 #include "learn/explainer.h"
 
 #include "feature/catalog.h"
-#include "frame/reason_columns.h"
 #include "learn/network_lift.h"
 #include "learn/tree_shap.h"
 

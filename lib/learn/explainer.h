@@ -1,14 +1,8 @@
 /* Finds the metrics that drove a committee's verdict on a row. */
 #pragma once
 
+#include "frame/reason_columns.h"
 #include "learn/committee.h"
-
-struct metric_reason {
-    const char *metric;
-    double effect, share; /* of all that favours the verdict */
-    const char *feature;  /* the metric's strongest; NULL if the column names none */
-    double value, low, high;
-};
 
 struct explainer;
 

@@ -4,10 +4,9 @@
 
 #include "base/note.h"
 #include "base/reload.h"
-#include "frame/reason_columns.h"
 #include "learn/explainer.h"
 
-enum { TEXTS_A_REASON = 2, NUMBERS_A_REASON = REASON_PARTS - TEXTS_A_REASON, DETECTOR_NUMBERS = 2 };
+enum { DETECTOR_NUMBERS = 2 };
 
 struct judge {
     const struct judge_options *options;
@@ -38,20 +37,6 @@ static int add_detector_columns(struct schema *out, struct error *err)
                : schema_add(out, "threshold", TYPE_DOUBLE, ROLE_VALUE, err);
 }
 
-static int add_reason_columns(struct schema *out, size_t reasons, struct error *err)
-{
-    int status = 0;
-    for (size_t number = 1; number <= reasons; number++) {
-        for (enum reason_part part = 0; part < REASON_PARTS && status == 0; part++) {
-            char *name = reason_column_name(part, number);
-            bool text = part == REASON_METRIC || part == REASON_FEATURE;
-            status = schema_add(out, name, text ? TYPE_TEXT : TYPE_DOUBLE, ROLE_VALUE, err);
-            free(name);
-        }
-    }
-    return status;
-}
-
 /* Returns the schema of the predictions, unless the committee cannot judge these rows. */
 static struct schema *bind_rows(const struct committee *committee, size_t reasons,
                                 const struct schema *in, struct binding *inputs, struct error *err)
@@ -64,7 +49,7 @@ static struct schema *bind_rows(const struct committee *committee, size_t reason
         schema_add(out, "confidence", TYPE_DOUBLE, ROLE_VALUE, err) == 0 &&
         add_probability_columns(out, committee, err) == 0 &&
         (!committee->detector.model || add_detector_columns(out, err) == 0) &&
-        add_reason_columns(out, reasons, err) == 0)
+        schema_add_reasons(out, reasons, err) == 0)
         return out;
     schema_release(out);
     return NULL;
@@ -187,18 +172,11 @@ static void ask_detector(const struct committee *committee, const union cell *ro
 static void give_reasons(const struct judge *judge, const union cell *row, size_t class_id,
                          struct field *texts, double *numbers)
 {
-    static const struct metric_reason none = {NULL, NAN, NAN, NULL, NAN, NAN, NAN};
     size_t most = judge->options->reasons;
     struct metric_reason *reasons = NEW(struct metric_reason, most);
     size_t found = explainer_find(judge->explainer, row, class_id, reasons, most);
-    for (size_t i = 0; i < most; i++) {
-        const struct metric_reason *reason = i < found ? &reasons[i] : &none;
-        double own[NUMBERS_A_REASON] = {reason->share, reason->effect, reason->value, reason->low,
-                                        reason->high};
-        memcpy(numbers + i * NUMBERS_A_REASON, own, sizeof own);
-        texts[i * TEXTS_A_REASON] = (struct field){reason->metric, NAN};
-        texts[i * TEXTS_A_REASON + 1] = (struct field){reason->feature, NAN};
-    }
+    for (size_t i = 0; i < most; i++)
+        put_reason(i < found ? &reasons[i] : NULL, i, texts, numbers);
     free(reasons);
 }
 

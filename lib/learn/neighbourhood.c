@@ -80,18 +80,21 @@ double neighbourhood_distance(const struct neighbourhood *hood, const union cell
     return distance;
 }
 
+/* The range starts from the quartiles of the rows. */
 static struct deviation deviation_from(const struct neighbourhood *hood, size_t column,
-                                       double position, const size_t *rows, size_t count)
+                                       double position, const size_t *rows, size_t count,
+                                       double *spare)
 {
     const struct axis *axis = &hood->axes[column];
-    double gap = 0, low = INFINITY, high = -INFINITY;
+    count = axis->flat ? 1 : count;
+    double gap = 0;
     for (size_t i = 0; i < count; i++) {
-        double other = column_of(hood, column)[rows[i]];
-        gap += fmax(fabs(other - position), 0) / (double)count;
-        low = fmin(low, other);
-        high = fmax(high, other);
+        spare[i] = column_of(hood, column)[rows[i]];
+        gap += fmax(fabs(spare[i] - position), 0) / (double)count;
     }
-    return (struct deviation){gap, value_at(axis, low - 1), value_at(axis, high + 1)};
+    sort_doubles(spare, spare + count, count);
+    return (struct deviation){gap, value_at(axis, spare[count / 4] - 1),
+                              value_at(axis, spare[count - 1 - count / 4] + 1)};
 }
 
 /* One far column would choose the nearest rows all alone, so here the gaps are summed. */
@@ -102,13 +105,17 @@ void neighbourhood_compare(const struct neighbourhood *hood, const union cell *r
     for (size_t i = 0; i < hood->width; i++)
         for (size_t k = 0; k < hood->rows && !hood->axes[i].flat && !isnan(positions[i]); k++)
             sums[k] += fabs(column_of(hood, i)[k] - positions[i]);
-    double furthest = ranked(sums, hood->rows, hood->rank);
+    /* A high rank means that the very nearest may be anomalous too. */
+    size_t suspects = hood->rank - min_size(hood->rank, LEAST_RANK);
+    double closest = ranked(sums, hood->rows, suspects + 1);
+    double furthest = ranked(sums, hood->rows, min_size(hood->rank + suspects / 2, hood->rows));
     size_t *nearest = NEW(size_t, hood->rows), count = 0;
     for (size_t k = 0; k < hood->rows; k++)
-        if (sums[k] <= furthest)
+        if (sums[k] >= closest && sums[k] <= furthest)
             nearest[count++] = k;
+    RESIZE(sums, 2 * count);
     for (size_t i = 0; i < hood->width; i++)
-        deviations[i] = deviation_from(hood, i, positions[i], nearest, count);
+        deviations[i] = deviation_from(hood, i, positions[i], nearest, count, sums);
     free(positions);
     free(sums);
     free(nearest);
@@ -139,13 +146,15 @@ static void scale_column(void *context, size_t column, unsigned worker)
         if (isfinite(reference_value(fitting->rows, row, column)))
             values[count++] = reference_value(fitting->rows, row, column);
     double centre = count ? ranked(values, count, (count + 1) / 2) : 0;
-    bool counts = true; /* whose medians are whole or half */
+    bool counts = true;      /* whose medians are whole or half */
+    bool flag = centre == 1; /* such as "up", in which a step of 1 is no noise */
     for (size_t i = 0; i < count; i++) {
         spread += fabs(values[i] - centre) / (double)count;
         counts = counts && fmod(values[i], 0.5) == 0;
+        flag = flag && values[i] >= 0 && values[i] <= 1;
     }
     const struct neighbourhood_options *options = fitting->options;
-    double noise = fmax(options->tolerance * fabs(centre), options->coarse && counts);
+    double noise = fmax(options->tolerance * fabs(centre), options->coarse && counts && !flag);
     spread = fmin(fmax(spread, noise), DBL_MAX);
     if (spread == 0)
         spread = FLAT_SPREAD * fabs(centre) > 0 ? FLAT_SPREAD * fabs(centre) : 1;

@@ -68,9 +68,9 @@ share() { columns predicted | awk -v wanted="$1" '{ n += $0 == wanted } END { pr
     rfpredict -m forest -m normal --explain 1 pool >verdicts
     is "$(tscat --where 'run=4.*' verdicts | columns predicted,reason1 | sort -u)" unknown,a
     is "$(tscat --where 'run=3.*' verdicts | columns predicted,reason1 | sort -u)" leak,c
-    alquery -n 4 verdicts >batch
-    is "$(columns predicted <batch | sed '/unknown/!s/.*/other/')" unknown other unknown other
-    is "$(tscat --where predicted=unknown batch | columns run | sort)" 4.0 4.1
+    alquery -n 4 verdicts >picked
+    is "$(columns predicted <picked | sed '/unknown/!s/.*/other/')" unknown other unknown other
+    is "$(tscat --where predicted=unknown picked | columns run | sort)" 4.0 4.1
     is "$(alquery -n 1 --by run verdicts | columns predicted)" unknown
     is "$(tscat --where 'run=4.*' verdicts | alquery -n 30 | columns run | wc -l)" 30
 }

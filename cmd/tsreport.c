@@ -1,0 +1,64 @@
+#include "cli/cli.h"
+#include "report/digest.h"
+#include "report/exhibits.h"
+#include "report/page.h"
+
+static const char *windows, *html, *healthy = "healthy";
+static struct text_list remarks;
+static size_t least = 2, detailed = 10;
+static bool as_text;
+
+static const struct cli_option options[] = {
+    TEXT(0, "html", "FILE", &html, "also write a page with a timeline and plots"),
+    TEXT(0, "windows", "FILE", &windows, "the windows that were judged, whose samples to plot"),
+    COUNT(0, "least", &least, 1, 1e6, "fewest windows in an episode, or between two (default 2)"),
+    COUNT('n', "count", &detailed, 1, 1000, "episodes to show in full (default 10)"),
+    LIST(0, "remark", "TEXT", &remarks, "a line to put under the heading"),
+    TEXT(0, "healthy", "NAME", &healthy, "the normal class (default healthy)"),
+    {0},
+};
+
+static int prepare(struct job *job, struct error *err)
+{
+    (void)err;
+    as_text = job->writing.table.abridged; /* --to was not given */
+    job->writing.table.fitted = true;
+    if (as_text)
+        job->writing.format = FORMAT_FRAMES; /* which leaves room for a printer of our own */
+    return 0;
+}
+
+static int run(struct job *job, struct error *err)
+{
+    struct inquest inquest = {0};
+    struct buf *text = as_text ? digest_take_output(job->out) : NULL;
+    int status = verdict_log_read(&inquest.log, job->in, healthy, err);
+    if (status == 0)
+        inquest_find_episodes(&inquest, least, detailed);
+    if (status == 0 && windows)
+        status = exhibits_read(&inquest, windows, err);
+    if (status == 0 && html)
+        status = page_write(&inquest, &remarks, html, err);
+    if (status == 0 && text)
+        digest_add_text(text, &inquest, &remarks);
+    else if (status == 0)
+        status = digest_write_rows(&inquest, job->sink, err);
+    inquest_free(&inquest);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "tsreport",
+        .operands = "[FILE]...",
+        .summary = "Sum predictions up as episodes, with the metrics that led to each.",
+        .example = "rfpredict -m node.model --explain 12 f.zst | tsreport --windows w.zst --html "
+                   "night.html",
+        .options = options,
+        .prepare = prepare,
+        .run = run,
+        .needs_whole_input = true,
+    };
+    return cli_main(&tool, argc, argv);
+}

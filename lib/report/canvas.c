@@ -1,0 +1,82 @@
+#include "report/canvas.h"
+
+#include <time.h>
+
+#include "report/markup.h"
+#include "report/phrases.h"
+
+enum { TICK_PIXELS = 80, DAY = 86400, MOST_TICKS = 50 };
+
+double canvas_x(const struct canvas *canvas, double time)
+{
+    double share = (time - canvas->start) / (canvas->end - canvas->start);
+    return canvas->left + fmin(fmax(share, 0), 1) * (canvas->right - canvas->left);
+}
+
+double round_step(double least)
+{
+    double power = pow(10, floor(log10(least)));
+    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
+static double clock_step(double least)
+{
+    static const double steps[] = {1,   2,   5,    10,   15,   30,    60,    120,  300,
+                                   600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (steps[i] >= least)
+            return steps[i];
+    return DAY * round_step(fmax(least / DAY, 1));
+}
+
+static struct tm local_time(double seconds)
+{
+    struct tm local = {0};
+    localtime_r(&(time_t){(time_t)seconds}, &local);
+    return local;
+}
+
+static struct phrase clock_label(double time, double step)
+{
+    struct phrase label;
+    struct tm local =
+        local_time(step >= DAY ? time + DAY / 2.0 : time); /* clocks may have changed */
+    bool midnight = local.tm_hour == 0 && local.tm_min == 0 && local.tm_sec == 0;
+    strftime(label.text, sizeof label.text,
+             step >= DAY || midnight ? "%b %e"
+             : step >= 60            ? "%H:%M"
+                                     : "%H:%M:%S",
+             &local);
+    return label;
+}
+
+void canvas_time_axis(const struct canvas *canvas, bool labelled)
+{
+    bool dated = is_date(canvas->start) && is_date(canvas->end);
+    double least = (canvas->end - canvas->start) * TICK_PIXELS / (canvas->right - canvas->left);
+    double step = dated ? clock_step(least) : round_step(fmax(least, 1));
+    double offset = dated ? (double)local_time(canvas->start).tm_gmtoff : 0;
+    double first = ceil((canvas->start + offset) / step) * step - offset;
+    for (int i = 0; i < MOST_TICKS && first + i * step <= canvas->end; i++) {
+        double time = first + i * step, x = canvas_x(canvas, time);
+        add_format(canvas->to, "<path class=grid d=\"M%.1f %.0fV%.0f\"/>", x, canvas->top,
+                   canvas->bottom);
+        if (labelled)
+            add_format(canvas->to, "<text class=mid x=%.1f y=%.0f>%s</text>", x,
+                       canvas->bottom + 15,
+                       (dated ? clock_label(time, step) : phrase_number(time, 0)).text);
+    }
+}
+
+void canvas_span(const struct canvas *canvas, double start, double end, const char *classes)
+{
+    double left = canvas_x(canvas, start), width = fmax(canvas_x(canvas, end) - left, 2);
+    add_format(canvas->to, "<rect class=\"%s\" x=%.1f y=%.0f width=%.1f height=%.0f />", classes,
+               left, canvas->top, width, canvas->bottom - canvas->top);
+}
+
+const char *verdict_class(const struct episode *episode)
+{
+    static const char *const classes[VERDICT_COLOURS] = {"v0", "v1", "v2", "v3", "v4", "v5"};
+    return classes[(episode->verdict - 1) % VERDICT_COLOURS];
+}

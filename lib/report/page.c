@@ -1,0 +1,236 @@
+#include "report/page.h"
+
+#include <time.h>
+
+#include "base/output.h"
+#include "base/replace.h"
+#include "report/canvas.h"
+#include "report/markup.h"
+#include "report/overview.h"
+#include "report/phrases.h"
+#include "report/plot.h"
+
+enum { MOST_LISTED = 500, LISTED_LEADS = 2, LISTED_TWINS = 3 };
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
+    "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+    "<style>\n"
+    ":root{color-scheme:light "
+    "dark;--page:#f5f6f8;--card:#fff;--ink:#1c2430;--quiet:#5d6878;--rule:#e2e6ec;--good:#2f9e63}\n"
+    "@media screen and "
+    "(prefers-color-scheme:dark){:root{--page:#12161c;--card:#1b212a;--ink:#e4e9f0;--quiet:#9aa6b6;"
+    "--rule:#2d3643}}\n"
+    "body{margin:0 auto;padding:24px "
+    "16px;max-width:1100px;background:var(--page);color:var(--ink);font:15px/1.45 "
+    "system-ui,sans-serif;overflow-wrap:anywhere}\n"
+    "h1{margin:0;font-size:26px}h2{margin:0;font-size:18px}p{margin:2px 0}a{color:inherit}\n"
+    "section{margin-top:16px;padding:16px 20px;background:var(--card);border:1px solid "
+    "var(--rule);border-radius:8px;break-inside:avoid}\n"
+    ".quiet,th{color:var(--quiet)}.small,.node,.key{font-size:13px}.node{margin:6px 0 1px 5.85%}\n"
+    "table{width:100%;margin-top:10px;border-collapse:collapse;font-size:14px;font-variant-numeric:"
+    "tabular-nums}\n"
+    "th,td{padding:5px 12px 5px "
+    "0;text-align:left;vertical-align:top;overflow-wrap:break-word}th{font-weight:400}td{border-"
+    "top:1px solid var(--rule)}\n"
+    ".list{overflow-x:auto}.nowrap{white-space:nowrap}\n"
+    ".plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(420px,100%),1fr));gap:"
+    "14px 20px;margin-top:12px}\n"
+    "figure{margin:0}svg{display:block;width:100%}figcaption{margin-bottom:4px}\n"
+    "text{font-size:11px;fill:var(--quiet)}.mid{text-anchor:middle}.end{text-anchor:end}.tag{fill:#"
+    "fff;font-weight:700}\n"
+    "path{fill:none;stroke:var(--ink);stroke-linejoin:round}.grid{stroke:var(--rule)}.line{stroke-"
+    "width:1.3}\n"
+    ".spread{stroke-width:1.5;opacity:.18}.dots{stroke-width:4;stroke-linecap:round}\n"
+    ".curve{fill:var(--quiet);fill-opacity:.2;stroke:var(--quiet)}.limit{stroke:var(--quiet);"
+    "stroke-dasharray:4 4}\n"
+    "rect{fill:var(--c)}.band{--c:var(--good);opacity:.28}.shade{opacity:.18}.other{--c:var(--"
+    "quiet);opacity:.12}\n"
+    "i{display:inline-block;width:.75em;height:.75em;margin-right:.4em;border-radius:2px;"
+    "background:var(--c);print-color-adjust:exact}\n"
+    ".key{margin-top:8px}.key .other{opacity:.25}.key span{margin-right:16px}\n"
+    ".v0{--c:#d9482b}.v1{--c:#3b74d1}.v2{--c:#9750c4}.v3{--c:#b87a00}.v4{--c:#c93f86}.v5{--c:#"
+    "128a9c}\n"
+    "</style>\n";
+
+static void add_title(struct buf *to, const struct inquest *inquest)
+{
+    const struct names *nodes = &inquest->log.nodes;
+    buf_add_text(to, phrase_outcome(inquest).text);
+    if (nodes->count == 1 && *nodes->items[0])
+        add_element(to, " on ", nodes->items[0], "");
+}
+
+static void add_heading(struct buf *to, const struct inquest *inquest,
+                        const struct text_list *remarks)
+{
+    char zone[32] = "";
+    struct tm local;
+    if (is_date(inquest->start) && localtime_r(&(time_t){(time_t)inquest->start}, &local))
+        strftime(zone, sizeof zone, ", %Z", &local);
+    buf_add_text(to, "<title>");
+    add_title(to, inquest);
+    buf_add_text(to, "</title>\n<h1>");
+    add_title(to, inquest);
+    add_format(to, "</h1>\n<p>%s", phrase_span(inquest, inquest->start, inquest->end, NAN).text);
+    add_element(to, "", zone, "</p>\n");
+    for (size_t i = 0; i < remarks->count; i++)
+        add_element(to, "<p class=quiet>", remarks->items[i], "</p>\n");
+}
+
+static void add_verdict(struct buf *to, const struct inquest *inquest,
+                        const struct episode *episode)
+{
+    add_format(to, "<i class=%s></i>", verdict_class(episode));
+    add_html_text(to, inquest->log.verdicts.items[episode->verdict]);
+}
+
+static void add_listed_episode(struct buf *to, const struct inquest *inquest, size_t number)
+{
+    const struct verdict_log *log = &inquest->log;
+    const struct episode *episode = &inquest->episodes[number - 1];
+    if (episode->detailed)
+        add_format(to, "<tr><td><a href=\"#e%zu\">%zu</a><td class=nowrap>", number, number);
+    else
+        add_format(to, "<tr id=r%zu><td>%zu<td class=nowrap>", number, number);
+    add_verdict(to, inquest, episode);
+    if (log->nodes.count > 1)
+        add_element(to, "<td>", log->nodes.items[episode->node], "");
+    add_format(to, "<td class=nowrap>%s<td class=nowrap>%s<td class=nowrap>%s<td>%s<td>",
+               phrase_time(inquest, episode->start, NAN).text,
+               phrase_time(inquest, episode->end, episode->start).text,
+               phrase_duration(inquest, episode->end - episode->start).text,
+               isnan(episode->confidence) ? "" : phrase_number(episode->confidence, 2).text);
+    size_t shown[SHOWN_LEADS],
+        count = min_size(shown_leads(&inquest->log, episode, shown), LISTED_LEADS);
+    for (size_t i = 0; i < count; i++)
+        add_element(to, i ? ", " : "", log->terms.items[episode->leads[shown[i]].peak.metric], "");
+    buf_add_char(to, '\n');
+}
+
+static void add_list(struct buf *to, const struct inquest *inquest)
+{
+    add_format(to,
+               "<div "
+               "class=list><table>\n<tr><th><th>Verdict%s<th>Start<th>End<th>Length<th>Confidence<"
+               "th>Leading metrics\n",
+               inquest->log.nodes.count > 1 ? "<th>Node" : "");
+    for (size_t i = 0; i < inquest->count; i++)
+        if (inquest->count <= MOST_LISTED || inquest->episodes[i].detailed)
+            add_listed_episode(to, inquest, i + 1);
+    buf_add_text(to, "</table></div>\n");
+    if (inquest->count > MOST_LISTED)
+        buf_add_text(to, "<p class=quiet>Only the gravest are listed.</p>\n");
+}
+
+static void add_twins(struct buf *to, const struct inquest *inquest, const struct episode *episode,
+                      size_t number)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < episode->lead_count; i++)
+        if (i != number && episode->leads[i].group == episode->leads[number].group &&
+            ++count <= LISTED_TWINS)
+            add_element(to, count > 1 ? ", " : "<p class=\"quiet small\">In step with it: ",
+                        inquest->log.terms.items[episode->leads[i].peak.metric], "");
+    if (count > LISTED_TWINS)
+        add_format(to, " and %zu more", count - LISTED_TWINS);
+    buf_add_text(to, count ? "</p>" : "");
+}
+
+static void add_figure(struct buf *to, const struct inquest *inquest, const struct episode *episode,
+                       size_t number)
+{
+    char *const *terms = inquest->log.terms.items;
+    const struct lead *lead = &episode->leads[number];
+    struct buf text = {0};
+    add_finding(&text, inquest, lead);
+    add_element(to, "<figure><figcaption><b>", terms[lead->peak.metric], "</b>");
+    add_element(to, "<br>", buf_text(&text), "</figcaption>\n");
+    plot_lead(to, inquest, episode, number);
+    if (lead_speaks_by_samples(inquest, lead)) {
+        text.length = 0;
+        add_evidence(&text, inquest, lead);
+        add_element(to, "<p class=\"quiet small\">The model saw: ", buf_text(&text), "</p>");
+    }
+    buf_free(&text);
+    add_twins(to, inquest, episode, number);
+    buf_add_text(to, "</figure>\n");
+}
+
+static void add_figures(struct buf *to, const struct inquest *inquest,
+                        const struct episode *episode)
+{
+    size_t shown[SHOWN_LEADS], count = shown_leads(&inquest->log, episode, shown);
+    buf_add_text(to, "<div class=plots>\n");
+    for (size_t i = 0; i < count; i++)
+        add_figure(to, inquest, episode, shown[i]);
+    buf_add_text(to, "</div>");
+    if (count && episode->sample_count) {
+        buf_add_text(to, "<p class=\"key quiet\"><span><i class=band></i>healthy range</span>");
+        if (episode != inquest->calm)
+            add_format(to, "<span><i class=\"shade %s\"></i>this episode</span>",
+                       verdict_class(episode));
+        if (inquest->count > 1)
+            buf_add_text(to, "<span><i class=other></i>other episodes</span>");
+        buf_add_text(to, "</p>");
+    }
+    buf_add_text(to, "</section>\n");
+}
+
+static void add_node_name(struct buf *to, const struct inquest *inquest,
+                          const struct episode *episode)
+{
+    if (inquest->log.nodes.count > 1)
+        add_element(to, " on ", inquest->log.nodes.items[episode->node], "");
+}
+
+static void add_detail(struct buf *to, const struct inquest *inquest, size_t number)
+{
+    const struct episode *episode = &inquest->episodes[number - 1];
+    add_format(to, "<section id=e%zu><h2>%zu. ", number, number);
+    add_verdict(to, inquest, episode);
+    add_node_name(to, inquest, episode);
+    add_format(to, "</h2>\n<p class=quiet>%s; %s</p>\n",
+               phrase_span(inquest, episode->start, episode->end, NAN).text,
+               phrase_certainty(inquest, episode).text);
+    add_figures(to, inquest, episode);
+}
+
+static void add_page(struct buf *to, const struct inquest *inquest, const struct text_list *remarks)
+{
+    buf_add_text(to, head);
+    add_heading(to, inquest, remarks);
+    buf_add_text(to, "<section>\n");
+    overview_draw(to, inquest);
+    if (inquest->count)
+        add_list(to, inquest);
+    if (inquest->brief_alarms)
+        add_format(to, "<p class=\"quiet small\">%s</p>\n", phrase_brief_alarms(inquest).text);
+    buf_add_text(to, "</section>\n");
+    for (size_t i = 0; i < inquest->gravest_count; i++)
+        add_detail(to, inquest, inquest->gravest[i] + 1);
+    if (inquest->calm && inquest->calm->lead_count) {
+        buf_add_text(to, "<section><h2>The metrics that weighed most");
+        add_node_name(to, inquest, inquest->calm);
+        buf_add_text(to, "</h2>\n");
+        add_figures(to, inquest, inquest->calm);
+    }
+    buf_add_text(to, "</html>\n");
+}
+
+int page_write(const struct inquest *inquest, const struct text_list *remarks, const char *path,
+               struct error *err)
+{
+    struct replacement file = {.fd = -1};
+    if (replacement_open(&file, path, err) < 0)
+        return -1;
+    struct output out;
+    output_init(&out, file.fd, path, false);
+    add_page(&out.pending, inquest, remarks);
+    int status = output_finish(&out, err) < 0 ? -1 : replacement_commit(&file, err);
+    output_free(&out);
+    replacement_close(&file);
+    return status;
+}

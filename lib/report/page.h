@@ -1,0 +1,8 @@
+/* An inquest as one HTML file, which has no script and loads nothing. */
+#pragma once
+
+#include "base/list.h"
+#include "report/episode.h"
+
+MUST_CHECK int page_write(const struct inquest *inquest, const struct text_list *remarks,
+                          const char *path, struct error *err);

@@ -1,0 +1,287 @@
+#include "report/phrases.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/note.h"
+#include "report/markup.h"
+#include "text/timestamp.h"
+
+enum { DATE_LENGTH = sizeof "2026-03-01 " - 1 };
+
+PRINTF_LIKE(1) static struct phrase phrase_of(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+bool is_date(double seconds)
+{
+    char text[TIME_TEXT_BYTES];
+    return strchr(format_time(seconds, text), ':') != NULL;
+}
+
+static bool counts_kibibytes(const char *metric)
+{
+    return (strstr(metric, "::meminfo") && strncmp(metric, "HugePages_", 10) != 0) ||
+           strncmp(metric, "kb", 2) == 0;
+}
+
+struct unit unit_for(const char *metric, double largest)
+{
+    static const struct unit bytes[] = {
+        {0x1p30, " TiB"}, {0x1p20, " GiB"}, {0x1p10, " MiB"}, {1, " KiB"}};
+    static const struct unit plain[] = {{1e12, "T"}, {1e9, "G"}, {1e6, "M"}, {1, ""}};
+    const struct unit *unit = counts_kibibytes(metric) ? bytes : plain;
+    while (unit->size > 1 && !(largest >= unit->size))
+        unit++;
+    return *unit;
+}
+
+struct phrase phrase_number(double value, int decimals)
+{
+    if (!(fabs(value) < 1e15) || decimals > 6)
+        return phrase_of("%.3g", value);
+    struct phrase digits = phrase_of("%.*f", decimals, fabs(value)), phrase = {{0}};
+    size_t whole = strcspn(digits.text, "."), length = 0;
+    if (value < 0 && strpbrk(digits.text, "123456789"))
+        phrase.text[length++] = '-';
+    for (size_t i = 0; digits.text[i]; i++) {
+        if (i > 0 && i < whole && (whole - i) % 3 == 0)
+            phrase.text[length++] = ',';
+        phrase.text[length++] = digits.text[i];
+    }
+    return phrase;
+}
+
+/* To three digits, or as many more as tell it from `other`. */
+static struct phrase phrase_amount(const char *metric, double value, double other)
+{
+    struct unit unit = unit_for(metric, fabs(value));
+    double size = fabs(value) / unit.size, gap = fabs(value - other) / unit.size;
+    double finest = gap > 0 ? fmin(size / 100, fmax(gap, size / 1e5)) : size / 100;
+    int decimals = finest > 0 ? (int)fmax(0, -floor(log10(finest))) : 0;
+    struct phrase number = phrase_number(value / unit.size, decimals);
+    for (char *end = strchr(number.text, '\0');
+         strchr(number.text, '.') && !strchr(number.text, 'e') && strchr("0.", end[-1]);)
+        *--end = '\0';
+    return phrase_of("%s%s", number.text, value == 0 ? "" : unit.name);
+}
+
+static double time_grain(const struct inquest *inquest)
+{
+    return inquest->end - inquest->start < 120 && inquest->period > 0 && inquest->period < 1 ? 0.1
+                                                                                             : 1;
+}
+
+struct phrase phrase_time(const struct inquest *inquest, double seconds, double after)
+{
+    char text[TIME_TEXT_BYTES], other[TIME_TEXT_BYTES];
+    double grain = time_grain(inquest);
+    if (!is_date(seconds))
+        return phrase_number(seconds, grain < 1);
+    format_time(round(seconds / grain) * grain, text);
+    char *fraction = strchr(text, '.');
+    if (fraction)
+        fraction[2] = '\0';
+    bool same_day = is_date(after) && strncmp(text, format_time(after, other), DATE_LENGTH) == 0;
+    return phrase_of("%s%s", text + (same_day ? DATE_LENGTH : 0),
+                     grain < 1 && !fraction ? ".0" : "");
+}
+
+struct phrase phrase_duration(const struct inquest *inquest, double seconds)
+{
+    static const struct unit units[] = {{86400, "d"}, {3600, "h"}, {60, "min"}, {1, "s"}};
+    if (!is_date(inquest->start))
+        return phrase_of("%.6g", seconds);
+    if (seconds < 59.5)
+        return phrase_of("%.*f s", seconds < 10 && time_grain(inquest) < 1, seconds);
+    const struct unit *unit = units;
+    while (round(seconds / unit[1].size) * unit[1].size < unit->size)
+        unit++;
+    double parts = round(seconds / unit[1].size), each = unit->size / unit[1].size;
+    return fmod(parts, each) == 0 ? phrase_of("%.0f %s", parts / each, unit->name)
+                                  : phrase_of("%.0f %s %.0f %s", floor(parts / each), unit->name,
+                                              fmod(parts, each), unit[1].name);
+}
+
+struct phrase phrase_span(const struct inquest *inquest, double start, double end, double after)
+{
+    struct phrase from = phrase_time(inquest, start, after), to = phrase_time(inquest, end, start);
+    return is_date(start) ? phrase_of("%s to %s (%s)", from.text, to.text,
+                                      phrase_duration(inquest, end - start).text)
+                          : phrase_of("samples %s to %s", from.text, to.text);
+}
+
+struct phrase phrase_outcome(const struct inquest *inquest)
+{
+    size_t nodes = inquest->log.nodes.count, troubled = 0;
+    for (size_t i = 0; i < inquest->count; i++)
+        troubled += i == 0 || inquest->episodes[i].node != inquest->episodes[i - 1].node;
+    if (inquest->count == 0)
+        return nodes > 1 ? phrase_of("Nothing unusual on %zu nodes", nodes)
+                         : phrase_of("Nothing unusual");
+    return nodes > 1 ? phrase_of("%zu episode%s on %zu of %zu nodes", inquest->count,
+                                 plural(inquest->count), troubled, nodes)
+                     : phrase_of("%zu episode%s", inquest->count, plural(inquest->count));
+}
+
+struct phrase phrase_certainty(const struct inquest *inquest, const struct episode *episode)
+{
+    bool gravest = inquest->count > 1 && episode == &inquest->episodes[inquest->gravest[0]];
+    struct phrase phrase = phrase_of(
+        "%sconfidence %s", gravest ? "the gravest; " : "",
+        isnan(episode->confidence) ? "not given" : phrase_number(episode->confidence, 2).text);
+    return episode->excess > 1 && isfinite(episode->excess)
+               ? phrase_of("%s, score up to %s times the threshold", phrase.text,
+                           phrase_number(episode->excess, episode->excess < 10).text)
+               : phrase;
+}
+
+struct phrase phrase_brief_alarms(const struct inquest *inquest)
+{
+    size_t count = inquest->brief_alarms;
+    return count
+               ? phrase_of("%zu alarm%s too brief to count.", count, count == 1 ? " was" : "s were")
+               : (struct phrase){{0}};
+}
+
+static const char *feature_of(const struct inquest *inquest, const struct lead *lead)
+{
+    const char *name =
+        lead->peak.feature == NOT_FOUND ? "median" : inquest->log.terms.items[lead->peak.feature];
+    return strncmp(name, "mvts_", 5) == 0 ? name + 5 : name;
+}
+
+bool lead_is_level(const struct inquest *inquest, const struct lead *lead)
+{
+    static const char *const levels[] = {"median",
+                                         "mean",
+                                         "quantile__q_0.5",
+                                         "linear_weighted_average",
+                                         "quadratic_weighted_average",
+                                         "mean_last_K",
+                                         "last_value",
+                                         NULL};
+    return text_index(levels, feature_of(inquest, lead)) != NOT_FOUND;
+}
+
+static bool lead_is_extreme(const struct inquest *inquest, const struct lead *lead)
+{
+    static const char *const extremes[] = {"min", "max", "minimum", "maximum", NULL};
+    const char *feature = feature_of(inquest, lead);
+    return text_index(extremes, feature) != NOT_FOUND || strncmp(feature, "quantile__", 10) == 0;
+}
+
+static void add_feature_name(struct buf *to, const char *name)
+{
+    if (strncmp(name, "no_", 3) == 0) { /* MVTS's "number" */
+        buf_add_text(to, "count of");
+        name += 2;
+    }
+    for (; *name; name++)
+        if (*name != '_' || name[1] != '_')
+            buf_add_char(to, (char)(*name == '_' ? ' ' : *name));
+    buf_add_char(to, ' ');
+}
+
+/* `metric` gives the unit, and is empty for none. */
+static void add_comparison(struct buf *to, const char *metric, const char *rate, double value,
+                           double low, double high)
+{
+    struct phrase amount = phrase_amount(metric, value,
+                                         value > high  ? high
+                                         : value < low ? low
+                                                       : NAN);
+    struct phrase from = phrase_amount(metric, low, value < low ? value : NAN);
+    struct phrase until = phrase_amount(metric, high, value > high ? value : NAN);
+    add_format(to, "%s%s", amount.text, rate);
+    if (low <= high)
+        add_format(to, "; healthy %s", from.text);
+    if (low <= high && !same_text(from.text, until.text))
+        add_format(to, " to %s", until.text);
+}
+
+static const char *rate_of(const struct inquest *inquest, const struct lead *lead)
+{
+    return !lead->differenced ? "" : is_date(inquest->start) ? " a second" : " a sample";
+}
+
+void add_evidence(struct buf *to, const struct inquest *inquest, const struct lead *lead)
+{
+    const struct clue *peak = &lead->peak;
+    const struct judged_window *window = inquest->log.windows;
+    bool level = lead_is_level(inquest, lead);
+    bool one_sample = window->end - window->start < 1.5 * inquest->period;
+    if (peak->feature != NOT_FOUND && !(level && one_sample))
+        add_feature_name(to, feature_of(inquest, lead));
+    if (isnan(peak->value)) {
+        buf_add_text(to, "has no value");
+    } else if (level || lead_is_extreme(inquest, lead)) {
+        buf_add_text(to, peak->value > peak->high  ? "up to "
+                         : peak->value < peak->low ? "down to "
+                                                   : "at ");
+        add_comparison(to, inquest->log.terms.items[peak->metric], rate_of(inquest, lead),
+                       peak->value * lead->scale, peak->low * lead->scale,
+                       peak->high * lead->scale);
+    } else {
+        add_comparison(to, "", "", peak->value, peak->low, peak->high);
+    }
+}
+
+bool lead_speaks_by_samples(const struct inquest *inquest, const struct lead *lead)
+{
+    bool inside = lead->peak.low <= lead->peak.value && lead->peak.value <= lead->peak.high;
+    bool plain = lead_is_level(inquest, lead) && lead->peak.low <= lead->peak.high && !inside;
+    return !plain && (lead->typical < lead->usual_low || lead->typical > lead->usual_high);
+}
+
+void add_finding(struct buf *to, const struct inquest *inquest, const struct lead *lead)
+{
+    if (!lead_speaks_by_samples(inquest, lead)) {
+        add_evidence(to, inquest, lead);
+        return;
+    }
+    buf_add_text(to, "typically ");
+    add_comparison(to, inquest->log.terms.items[lead->peak.metric], rate_of(inquest, lead),
+                   lead->typical, lead->usual_low, lead->usual_high);
+}
+
+static bool looks_ordinary(const struct lead *lead)
+{
+    return lead->peak.low <= lead->peak.value && lead->peak.value <= lead->peak.high &&
+           !(lead->typical < lead->usual_low || lead->typical > lead->usual_high);
+}
+
+/* A group is shown by a metric whose unit is known, if it has one. */
+static size_t face_of(const struct verdict_log *log, const struct episode *episode, size_t group)
+{
+    for (size_t i = group; i < episode->lead_count; i++) {
+        const struct lead *lead = &episode->leads[i];
+        if (lead->group == group && !looks_ordinary(lead) &&
+            counts_kibibytes(log->terms.items[lead->peak.metric]))
+            return i;
+    }
+    return group;
+}
+
+size_t shown_leads(const struct verdict_log *log, const struct episode *episode,
+                   size_t shown[SHOWN_LEADS])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < episode->lead_count && count < SHOWN_LEADS; i++) {
+        const struct lead *lead = &episode->leads[i];
+        double margin = (lead->peak.high - lead->peak.low) / 2;
+        bool far_out = lead->peak.value < lead->peak.low - margin ||
+                       lead->peak.value > lead->peak.high + margin;
+        bool slight = lead->peak.share < episode->leads[0].peak.share / 8 && !far_out;
+        bool dull = episode->verdict != HEALTHY_VERDICT && looks_ordinary(lead);
+        if (i == 0 || (lead->group == i && !slight && !dull))
+            shown[count++] = face_of(log, episode, i);
+    }
+    return count;
+}

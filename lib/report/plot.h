@@ -1,0 +1,8 @@
+/* One leading metric around an episode, against its healthy band. */
+#pragma once
+
+#include "report/episode.h"
+
+/* Adds nothing if the metric has no samples. */
+void plot_lead(struct buf *to, const struct inquest *inquest, const struct episode *episode,
+               size_t lead);

@@ -10,7 +10,8 @@ static struct text_list models;
 static bool list;
 
 static const struct cli_option options[] = {
-    TEXT('f', "features", "SETS", &sets, "any of mvts (default),minimal,efficient,comprehensive"),
+    TEXT('f', "features", "SETS", &sets,
+         "any of mvts (default),minimal,efficient,comprehensive,robust"),
     LIST('m', "model", "FILE", &models, "compute only what a model reads"),
     TEXT(0, "select", "FILE", &selection, "compute only the columns that a list or ranking names"),
     FLAG(0, "list", &list, "describe the features, and read no input"),

@@ -11,6 +11,7 @@ enum feature_set {
     SET_MINIMAL = 2,
     SET_EFFICIENT = 4,
     SET_COMPREHENSIVE = 8,
+    SET_ROBUST = 16,
 };
 
 /* Its value is a number from `least` to `most`, or the place of one of the `choices`. */

@@ -8,7 +8,8 @@
 extern const struct kernels kernels_scalar, kernels_portable, kernels_avx2, kernels_avx512;
 
 /* In the order of the bits of enum feature_set. */
-static const char *const set_names[] = {"mvts", "minimal", "efficient", "comprehensive", NULL};
+static const char *const set_names[] = {"mvts",          "minimal", "efficient",
+                                        "comprehensive", "robust",  NULL};
 
 const struct kernels *kernels_at(enum cpu_level level)
 {
@@ -25,10 +26,10 @@ int feature_sets_parse(const char *text, unsigned *sets, struct error *err)
         char *name = mem_text(text, strcspn(text, ","));
         size_t bit = text_index(set_names, name);
         if (bit == NOT_FOUND)
-            error_set(
-                err, ERROR_USAGE,
-                "no set of features is named '%s'; use mvts, minimal, efficient or comprehensive",
-                name);
+            error_set(err, ERROR_USAGE,
+                      "no set of features is named '%s'; use mvts, minimal, efficient, "
+                      "comprehensive or robust",
+                      name);
         text += strlen(name);
         free(name);
         if (bit == NOT_FOUND)

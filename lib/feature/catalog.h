@@ -18,7 +18,7 @@ const struct kernels *kernels_at(enum cpu_level level);
 
 /* Reads a list such as "mvts,minimal" into bits of enum feature_set. */
 MUST_CHECK int feature_sets_parse(const char *text, unsigned *sets, struct error *err);
-/* The smallest set that has the calculator. */
+/* The first set that has the calculator. */
 const char *feature_set_name(const struct calculator *calculator);
 /* Adds the name of each feature in the sets. */
 void feature_names_in(unsigned sets, struct names *names);

@@ -130,12 +130,72 @@ TEST(the_median_of_any_length_equals_qsorts)
     schema_release(columns);
 }
 
+/* Sorts the values. */
+static double plain_quantile(double *values, size_t count, double share)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    double place = (double)(count - 1) * share, low = values[(size_t)floor(place)];
+    return low + (values[(size_t)ceil(place)] - low) * (place - floor(place));
+}
+
+static double plain_change(const double *x, size_t n, size_t parts, double share, double *spare)
+{
+    size_t lag = n < parts ? 1 : n / parts;
+    for (size_t i = lag; i < n; i++)
+        spare[i - lag] = x[i] - x[i - lag];
+    return plain_quantile(spare, n - lag, share);
+}
+
+static void check_robust(double *x, size_t n, const double *features)
+{
+    double *spare = NEW(double, n), rises = 0, falls = 0;
+    for (size_t i = 1; i < n; i++) {
+        rises += x[i] > x[i - 1];
+        falls += x[i] < x[i - 1];
+    }
+    assert_true(fabs(features[0] - plain_change(x, n, 6, 0.25, spare)) < 1e-12);
+    assert_true(fabs(features[1] - plain_change(x, n, 6, 0.75, spare)) < 1e-12);
+    assert_true(fabs(features[2] - plain_change(x, n, 2, 0.5, spare)) < 1e-12);
+    assert_true(features[3] == rises / (double)(n - 1) && features[4] == falls / (double)(n - 1));
+    assert_true(fabs(features[5] - plain_quantile(x, n, 0.25)) < 1e-12);
+    assert_true(fabs(features[6] - plain_quantile(x, n, 0.75)) < 1e-12);
+    free(spare);
+}
+
+TEST(the_robust_features_equal_plain_ones)
+{
+    static const size_t lengths[] = {2, 3, 5, 6, 7, 13, 60, 61, 5000}, finite[] = {0, 1, 2, 3, 6};
+    char *names[] = {"change_over_sixth__q_0.25",
+                     "change_over_sixth__q_0.75",
+                     "change_over_half__q_0.5",
+                     "share_rising",
+                     "share_falling",
+                     "lower_quartile",
+                     "upper_quartile"};
+    struct schema *columns = columns_for(names, COUNT_OF(names));
+    struct rng rng = {4};
+    for (const size_t *n = lengths; n < lengths + COUNT_OF(lengths); n++) {
+        double *windows = random_windows(&rng, *n), *x = NEW(double, *n);
+        double *features = features_at(cpu_best_level(), columns, windows, *n);
+        for (const size_t *metric = finite; metric < finite + COUNT_OF(finite); metric++) {
+            for (size_t i = 0; i < *n; i++)
+                x[i] = windows[i * METRICS + *metric];
+            check_robust(x, *n, features + *metric * COUNT_OF(names));
+        }
+        free(features);
+        free(x);
+        free(windows);
+    }
+    schema_release(columns);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_gives_the_scalar_bits),
         cmocka_unit_test(each_feature_alone_has_the_bits_of_a_full_run),
         cmocka_unit_test(the_median_of_any_length_equals_qsorts),
+        cmocka_unit_test(the_robust_features_equal_plain_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,3 +34,4 @@ FAMILY(symbol_features);
 FAMILY(autoregression_features);
 FAMILY(langevin_features);
 FAMILY(template_features);
+FAMILY(robust_features);

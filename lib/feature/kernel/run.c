@@ -144,11 +144,10 @@ static void run(struct lanes *s, const struct program *program, const struct ser
 }
 
 static const struct calculator *const families[] = {
-    mvts_moment_features, mvts_course_features, summary_features,
-    count_features,       change_features,      correlation_features,
-    trend_features,       spectrum_features,    wavelet_features,
-    ridge_features,       symbol_features,      autoregression_features,
-    langevin_features,    template_features,    NULL};
+    mvts_moment_features, mvts_course_features, summary_features, count_features,
+    change_features,      correlation_features, trend_features,   spectrum_features,
+    wavelet_features,     ridge_features,       symbol_features,  autoregression_features,
+    langevin_features,    template_features,    robust_features,  NULL};
 
 extern const struct kernels kernels PER_ISA(kernels);
 const struct kernels kernels = {LANES, families, lanes_new, lanes_free, find_varying, run};

@@ -126,8 +126,9 @@ static void mass_quantiles(struct lanes *s, const struct call *calls, size_t cou
 
 const struct calculator summary_features[] = {
     {"sum_values", "sum of the samples", MINIMAL, SINGLE(sum_values)},
-    {"median", "middle sample, or the mean of the middle two", MINIMAL, SINGLE(median)},
-    {"mean", "mean of the samples", MINIMAL, SINGLE(mean)},
+    {"median", "middle sample, or the mean of the middle two", MINIMAL | SET_ROBUST,
+     SINGLE(median)},
+    {"mean", "mean of the samples", MINIMAL | SET_ROBUST, SINGLE(mean)},
     {"length", "number of samples", MINIMAL, SINGLE(length), .ignores_values = true},
     {"standard_deviation", "standard deviation, with divisor n", MINIMAL,
      SINGLE(standard_deviation)},

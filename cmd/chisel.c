@@ -5,11 +5,13 @@
 enum { USUAL_KEEP = 2000 };
 
 static size_t keep;
-static bool rank, statistics, merge;
+static bool varying, rank, statistics, merge;
 static const char *using;
 
 static const struct cli_option options[] = {
-    COUNT('k', "keep", &keep, 1, MAX_COLUMNS, "columns to keep (default 2000; with --rank, all)"),
+    COUNT('k', "keep", &keep, 1, MAX_COLUMNS,
+          "columns to keep (default 2000; with --rank or --varying, all)"),
+    FLAG(0, "varying", &varying, "leave out the columns that are the same in every labelled row"),
     FLAG(0, "rank", &rank, "write the ranking in place of the rows"),
     FLAG(0, "statistics", &statistics, "write the sums that the score rests on, for one shard"),
     FLAG(0, "merge", &merge, "read shards' statistics, and write those of all"),
@@ -23,8 +25,9 @@ static int prepare(struct job *job, struct error *err)
         return fail_usage(err, "--using writes rows; leave out --rank, --statistics and --merge");
     if (rank && statistics)
         return fail_usage(err, "give either --rank or --statistics");
-    if (keep && !rank && (statistics || merge))
-        return fail_usage(err, "statistics cover every column; give -k with --using or --rank");
+    if ((keep || varying) && !rank && (statistics || merge))
+        return fail_usage(err, "statistics cover every column; give %s with --using or --rank",
+                          keep ? "-k" : "--varying");
     job->writing.table.fitted = rank;
     return 0;
 }
@@ -32,15 +35,16 @@ static int prepare(struct job *job, struct error *err)
 static int run(struct job *job, struct error *err)
 {
     struct select_options select = {
-        .keep = keep   ? keep
-                : rank ? MAX_COLUMNS
-                       : USUAL_KEEP,
+        .keep = keep              ? keep
+                : rank || varying ? MAX_COLUMNS
+                                  : USUAL_KEEP,
+        .only_varying = varying,
         .merges = merge,
         .writes = rank                  ? WRITES_RANKING
                   : statistics || merge ? WRITES_STATISTICS
                                         : WRITES_ROWS,
     };
-    struct sink *stage = using ? selector_from_statistics(using, select.keep, job->sink, err)
+    struct sink *stage = using ? selector_from_statistics(using, &select, job->sink, err)
                                : selector_new(&select, job->sink, err);
     return job_pump(job, stage, err);
 }

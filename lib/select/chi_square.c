@@ -173,6 +173,16 @@ static double score_of(const struct chi_square *sums, size_t column)
     return isfinite(score) ? score : 0;
 }
 
+static bool has_holes(const struct chi_square *sums, size_t column)
+{
+    double rows = 0, finite = 0;
+    for (size_t i = 0; i < sums->class_count; i++) {
+        rows += sums->classes[i].rows;
+        finite += sums->classes[i].finite[column];
+    }
+    return finite > 0 && finite < rows;
+}
+
 static int best_first(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
@@ -185,7 +195,8 @@ struct ranked *chi_square_rank(const struct chi_square *sums)
 {
     struct ranked *ranking = NEW(struct ranked, sums->width);
     for (size_t i = 0; i < sums->width; i++)
-        ranking[i] = (struct ranked){i, score_of(sums, i), sums->highs[i] > sums->lows[i]};
+        ranking[i] = (struct ranked){i, score_of(sums, i), sums->highs[i] > sums->lows[i],
+                                     has_holes(sums, i)};
     qsort(ranking, sums->width, sizeof *ranking, best_first);
     return ranking;
 }

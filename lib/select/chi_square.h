@@ -33,6 +33,7 @@ struct ranked {
     size_t column;
     double score;
     int varies;
+    bool has_holes; /* it is finite in some rows, and not in others */
 };
 
 /* The columns, best first. Constant ones score 0 and come last. The caller frees it. */

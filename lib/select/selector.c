@@ -63,8 +63,17 @@ static struct ranked *rank_columns(const struct selector *selector, size_t *coun
 {
     if (examples_check(&selector->tally.examples, err) < 0)
         return NULL;
-    *count = min_size(selector->options.keep, selector->tally.examples.columns->count);
-    return chi_square_rank(selector->tally.sums);
+    struct ranked *ranking = chi_square_rank(selector->tally.sums);
+    *count = 0;
+    for (size_t i = 0; i < selector->tally.examples.columns->count; i++)
+        if (!selector->options.only_varying || ranking[i].varies || ranking[i].has_holes)
+            ranking[(*count)++] = ranking[i];
+    *count = min_size(*count, selector->options.keep);
+    if (*count > 0)
+        return ranking;
+    free(ranking);
+    error_set(err, ERROR_DATA, "every column is the same in all labelled rows; use other metrics");
+    return NULL;
 }
 
 static int finish(struct sink *sink, struct error *err)
@@ -104,11 +113,11 @@ struct sink *selector_new(const struct select_options *options, struct sink *nex
     return NULL;
 }
 
-struct sink *selector_from_statistics(const char *path, size_t keep, struct sink *next,
-                                      struct error *err)
+struct sink *selector_from_statistics(const char *path, const struct select_options *options,
+                                      struct sink *next, struct error *err)
 {
     struct selector loader = {
-        .sink = {take_header, take_row, NULL, NULL}, .options.keep = keep, .tally.merges = true};
+        .sink = {take_header, take_row, NULL, NULL}, .options = *options, .tally.merges = true};
     struct ranked *ranking = NULL;
     struct sink *sieve = NULL;
     size_t count;

@@ -5,6 +5,7 @@
 
 struct select_options {
     size_t keep;
+    bool only_varying;
     bool merges; /* the input is statistics, so there are no rows to write */
     enum { WRITES_ROWS, WRITES_RANKING, WRITES_STATISTICS } writes;
 };
@@ -12,5 +13,5 @@ struct select_options {
 struct sink *selector_new(const struct select_options *options, struct sink *next,
                           struct error *err);
 /* Keeps the columns that are best by the statistics in a file. */
-struct sink *selector_from_statistics(const char *path, size_t keep, struct sink *next,
-                                      struct error *err);
+struct sink *selector_from_statistics(const char *path, const struct select_options *options,
+                                      struct sink *next, struct error *err);

@@ -18,6 +18,7 @@ int tally_bind(struct tally *tally, const struct schema *schema, struct error *e
 {
     tally->statistic_slot = key_slot(schema, STATISTIC_KEY);
     tally->class_slot = key_slot(schema, CLASS_KEY);
+    tally->copy_slot = key_slot(schema, "copy");
     bool of_statistics = tally->statistic_slot != NOT_FOUND && tally->class_slot != NOT_FOUND;
     if (tally->merges && !of_statistics)
         return fail(err, "these are not statistics; make them with chisel --statistics");
@@ -66,6 +67,8 @@ int tally_take(struct tally *tally, const struct row *row, struct error *err)
 {
     if (tally->merges)
         return merge_row(tally, row, err);
+    if (row_text(row, tally->copy_slot))
+        return 0; /* made up by tsaugment, so it says nothing of what varies */
     size_t class_id;
     int status = examples_read(&tally->examples, row, &class_id, err);
     if (status > 0)

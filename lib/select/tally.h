@@ -10,7 +10,7 @@ struct tally {
     bool merges; /* the rows are statistics, as tally_write gives them */
     struct examples examples;
     struct chi_square *sums;
-    size_t statistic_slot, class_slot;
+    size_t statistic_slot, class_slot, copy_slot;
 };
 
 MUST_CHECK int tally_bind(struct tally *tally, const struct schema *schema, struct error *err);

@@ -16,7 +16,7 @@ static void describe_columns(struct column_facts *facts, const struct dataset *d
     size_t healthy = healthy_class_among(&data->examples.classes), count = 0;
     size_t *rows = mem_resize(NULL, data->rows, sizeof *rows);
     for (size_t row = 0; row < data->rows; row++)
-        if (data->classes[row] == healthy)
+        if (data->classes[row] == healthy && !data->is_copy[row])
             rows[count++] = row;
     healthy_ranges_find(facts, &data->matrix, rows, count);
     free(rows);

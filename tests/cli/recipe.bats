@@ -75,6 +75,15 @@ metrics_of() { tscat --info --to csv "$1" | sed -n 's/__.*//; T; s/.*,//p' | sor
     is "$(metrics_of model)" heap load
 }
 
+@test "the healthy range beside a reason is that of real windows" {
+    made_up 500000 1 1 >samples.csv
+    tswin --keep heap samples.csv | tslabel labels.csv -o windows
+    lines heap__median >wanted
+    tsaugment windows | tsfeat --select wanted | rftrain -o model
+    IFS=, read -r low high < <(tsfeat -m model windows | rfpredict -m model --explain 1 | columns low1,high1 | tail -n 1)
+    holds "$low >= 500000 && $high >= $low && $high < 500008"
+}
+
 @test "the recipe learns a class that has one window" {
     made_up 500000 1 1 >samples.csv
     lines job,start,end,label 1,0,2000000000,healthy 2,0,2000000000,healthy 3,1700003000,1700003060,leak >few.csv

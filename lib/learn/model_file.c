@@ -418,7 +418,7 @@ static int finish(struct model_reader *reader, struct error *err)
     if (model->columns->count == 0 || model->classes.count == 0 ||
         (model_has_trees(model) ? model->tree_count : model->network.layer_count) == 0)
         return damaged("a part of it is missing", err);
-    if (check_trees(model, err) < 0)
+    if (model->tree_count > 0 && check_trees(model, err) < 0)
         return -1;
     if (!model_has_trees(model))
         return check_network(model, reader->scaled_columns, err);

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { LEAST_RANK = 3 };
+enum { LEAST_RANK = 3, MOST_COMPARED = 32 };
 
 /* Chosen by cross-validation; normtrain(1) has the figures. */
 #define USUAL_SHARE                                                                                \
@@ -82,19 +82,18 @@ double neighbourhood_distance(const struct neighbourhood *hood, const union cell
 
 /* The range starts from the quartiles of the rows. */
 static struct deviation deviation_from(const struct neighbourhood *hood, size_t column,
-                                       double position, const size_t *rows, size_t count,
-                                       double *spare)
+                                       double position, const size_t *rows, size_t count)
 {
     const struct axis *axis = &hood->axes[column];
     count = axis->flat ? 1 : count;
-    double gap = 0;
+    double gap = 0, others[2 * MOST_COMPARED];
     for (size_t i = 0; i < count; i++) {
-        spare[i] = column_of(hood, column)[rows[i]];
-        gap += fmax(fabs(spare[i] - position), 0) / (double)count;
+        others[i] = column_of(hood, column)[rows[i]];
+        gap += fmax(fabs(others[i] - position), 0) / (double)count;
     }
-    sort_doubles(spare, spare + count, count);
-    return (struct deviation){gap, value_at(axis, spare[count / 4] - 1),
-                              value_at(axis, spare[count - 1 - count / 4] + 1)};
+    sort_doubles(others, others + count, count);
+    return (struct deviation){gap, value_at(axis, others[count / 4] - 1),
+                              value_at(axis, others[count - 1 - count / 4] + 1)};
 }
 
 /* One far column would choose the nearest rows all alone, so here the gaps are summed. */
@@ -113,9 +112,12 @@ void neighbourhood_compare(const struct neighbourhood *hood, const union cell *r
     for (size_t k = 0; k < hood->rows; k++)
         if (sums[k] >= closest && sums[k] <= furthest)
             nearest[count++] = k;
-    RESIZE(sums, 2 * count);
+    size_t offered = count;
+    count = min_size(offered, MOST_COMPARED);
+    for (size_t k = 0; k < count; k++)
+        nearest[k] = nearest[k * offered / count];
     for (size_t i = 0; i < hood->width; i++)
-        deviations[i] = deviation_from(hood, i, positions[i], nearest, count, sums);
+        deviations[i] = deviation_from(hood, i, positions[i], nearest, count);
     free(positions);
     free(sums);
     free(nearest);

@@ -124,3 +124,7 @@ pool() {
     lines node,time,p_c,p_a n1,2,.25,.75 >second.csv
     is "$(alquery --to csv first.csv second.csv | columns time,node,p_a,score)" 1,,0.5,0 2,n1,0.75,0.5
 }
+
+@test "probabilities may be headed in upper case" {
+    is "$(lines P_a,P_b 0.9,0.1 0.5,0.5 | alquery -n 1 | columns P_a)" 0.5
+}

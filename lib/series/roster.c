@@ -6,16 +6,20 @@
 #include "base/bounds.h"
 #include "base/mem.h"
 
-static struct member **bucket_of(const struct roster *roster, const char *node, const char *job)
+static uint64_t hash_of(const char *node, const char *job)
 {
-    uint64_t hash = hash_text(text_or(node, "")) + (job ? 31 * hash_text(job) : 0);
+    return hash_text(text_or(node, "")) + (job ? 31 * hash_text(job) : 0);
+}
+
+static struct member **bucket_of(const struct roster *roster, uint64_t hash)
+{
     return &roster->buckets[hash & (roster->bucket_count - 1)];
 }
 
 static void add_to_bucket(struct roster *roster, struct member *member)
 {
-    struct member **bucket = bucket_of(roster, member->node, member->job);
-    member->same_hash = *bucket;
+    struct member **bucket = bucket_of(roster, member->hash);
+    member->same_bucket = *bucket;
     *bucket = member;
 }
 
@@ -36,9 +40,24 @@ static void unlink_member(struct roster *roster, struct member *member)
 
 struct member *roster_find(const struct roster *roster, const char *node, const char *job)
 {
-    struct member *member = roster->count ? *bucket_of(roster, node, job) : NULL;
-    while (member && !(same_text(member->node, node) && same_text(member->job, job)))
-        member = member->same_hash;
+    uint64_t hash = hash_of(node, job);
+    struct member *member = roster->count ? *bucket_of(roster, hash) : NULL;
+    while (member &&
+           !(member->hash == hash && same_text(member->node, node) && same_text(member->job, job)))
+        member = member->same_bucket;
+    return member;
+}
+
+/* Its names follow it in one allocation, so that finding it touches little memory. */
+static struct member *member_new(const char *node, const char *job)
+{
+    size_t node_bytes = node ? strlen(node) + 1 : 0, job_bytes = job ? strlen(job) + 1 : 0;
+    struct member *member = mem_resize(NULL, sizeof *member + node_bytes + job_bytes, 1);
+    char *names = (char *)(member + 1);
+    *member = (struct member){.node = node ? memcpy(names, node, node_bytes) : NULL,
+                              .job = job ? memcpy(names + node_bytes, job, job_bytes) : NULL,
+                              .time = NAN,
+                              .hash = hash_of(node, job)};
     return member;
 }
 
@@ -51,8 +70,7 @@ struct member *roster_see(struct roster *roster, const char *node, const char *j
     if (member) {
         unlink_member(roster, member);
     } else if (roster->count < MAX_SERIES) {
-        member = NEW(struct member, 1);
-        *member = (struct member){.node = mem_strdup(node), .job = mem_strdup(job), .time = NAN};
+        member = member_new(node, job);
         add_to_bucket(roster, member);
         roster->count++;
     } else {
@@ -74,22 +92,15 @@ struct member *roster_idle(const struct roster *roster, uint64_t round, uint64_t
     return roster->oldest && round - roster->oldest->seen >= rounds ? roster->oldest : NULL;
 }
 
-static void member_free(struct member *member)
-{
-    free(member->node);
-    free(member->job);
-    free(member);
-}
-
 void roster_remove(struct roster *roster, struct member *member)
 {
-    struct member **link = bucket_of(roster, member->node, member->job);
+    struct member **link = bucket_of(roster, member->hash);
     while (*link != member)
-        link = &(*link)->same_hash;
-    *link = member->same_hash;
+        link = &(*link)->same_bucket;
+    *link = member->same_bucket;
     unlink_member(roster, member);
     roster->count--;
-    member_free(member);
+    free(member);
 }
 
 void roster_free(struct roster *roster, void (*free_state)(void *state))
@@ -97,7 +108,7 @@ void roster_free(struct roster *roster, void (*free_state)(void *state))
     for (struct member *member = roster->oldest, *newer; member; member = newer) {
         newer = member->newer;
         free_state(member->state);
-        member_free(member);
+        free(member);
     }
     free(roster->buckets);
     *roster = (struct roster){0};

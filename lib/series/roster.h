@@ -14,7 +14,8 @@ struct member {
     uint64_t seen;    /* the round */
     double time;      /* the owner's to set; NaN at first */
     void *state;      /* the owner's; NULL at first */
-    struct member *older, *newer, *same_hash;
+    struct member *older, *newer, *same_bucket;
+    uint64_t hash;
 };
 
 /* Zeroed means empty. */

@@ -223,11 +223,13 @@ const double *segment_take_window(struct segment *segment, const struct window_s
 
 void segment_free(struct segment *segment)
 {
+    if (!segment)
+        return;
     for (size_t i = 0; i < segment->span_count; i++)
         free(segment->spans[i].keys);
     free(segment->spans);
     free(segment->rows);
     parcel_free(&segment->parked);
     free(segment->columns);
-    *segment = (struct segment){0};
+    free(segment);
 }

@@ -59,4 +59,5 @@ const double *segment_take_window(struct segment *segment, const struct window_s
                                   size_t *start, struct field *keys);
 /* Makes it small until it is next used. Take every ready window first. */
 void segment_park(struct segment *segment);
+/* Frees the segment itself too. Takes NULL. */
 void segment_free(struct segment *segment);

@@ -8,7 +8,7 @@ enum { OFF_PERIOD_STEPS = 15, PHASE_MEMORY = 16 };
 
 struct timeline {
     const struct member *series;
-    struct segment segment;
+    struct segment *segment; /* NULL until it has a sample */
 
     /* Slot k is due at (k + phase) periods. The phase follows the samples, so that jitter around
      * half a period does not make two of them share a slot. */
@@ -32,7 +32,6 @@ struct timeline *timeline_new(const struct member *series)
 
 static void sample_free(struct sample *sample)
 {
-    free(sample->values);
     free(sample->keys);
     free(sample);
 }
@@ -45,18 +44,18 @@ void timeline_free(void *state)
     for (size_t i = 0; i < timeline->held_count; i++)
         sample_free(timeline->held[i]);
     free(timeline->held);
-    segment_free(&timeline->segment);
+    segment_free(timeline->segment);
     free(timeline);
 }
 
 static struct sample *sample_clone(const struct sample *sample)
 {
-    struct sample *copy = NEW(struct sample, 1);
+    struct sample *copy = mem_resize(NULL, sizeof *copy + 2 * sample->width * sizeof(double), 1);
     *copy = *sample;
-    copy->values = mem_resize(NULL, 2 * sample->width, sizeof(double));
+    copy->values = (double *)(copy + 1);
     copy->residuals = mempcpy(copy->values, sample->values, sample->width * sizeof(double));
     memcpy(copy->residuals, sample->residuals, sample->width * sizeof(double));
-    copy->keys = fields_clone(sample->keys, sample->key_count);
+    copy->keys = sample->key_count ? fields_clone(sample->keys, sample->key_count) : NULL;
     return copy;
 }
 
@@ -72,7 +71,7 @@ static int emit_ready(struct timeline *timeline, struct timeline_rules *rules, s
 {
     size_t start;
     for (const double *cells;
-         (cells = segment_take_window(&timeline->segment, &rules->shape, &start, rules->keys));) {
+         (cells = segment_take_window(timeline->segment, &rules->shape, &start, rules->keys));) {
         double times[] = {time_of(timeline, rules, 0), time_of(timeline, rules, start),
                           time_of(timeline, rules, start + rules->shape.length)};
         if (rules->emit(rules->context, timeline->series, times, cells, err) < 0)
@@ -84,12 +83,14 @@ static int emit_ready(struct timeline *timeline, struct timeline_rules *rules, s
 static int commit(struct timeline *timeline, struct timeline_rules *rules,
                   const struct sample *sample, struct error *err)
 {
-    if (timeline->segment.length == 0)
+    if (!timeline->segment) {
+        timeline->segment = NEW(struct segment, 1);
         timeline->first = timeline->next = sample->slot;
+    }
     for (; timeline->next <= sample->slot; timeline->next++) {
         bool missing = timeline->next < sample->slot;
         rules->counts.filled += missing;
-        segment_add(&timeline->segment, &rules->shape, missing ? NULL : sample);
+        segment_add(timeline->segment, &rules->shape, missing ? NULL : sample);
         if (emit_ready(timeline, rules, err) < 0)
             return -1;
     }
@@ -100,7 +101,7 @@ static int commit(struct timeline *timeline, struct timeline_rules *rules,
 static bool first_held_is_due(const struct timeline *timeline, const struct window_shape *shape)
 {
     int64_t first = timeline->held[0]->slot, max_gap = (int64_t)shape->max_gap;
-    if (timeline->segment.length > 0)
+    if (timeline->segment)
         return first == timeline->next || timeline->newest - (first - 1) > max_gap;
     return timeline->newest - first >= max_gap ||
            timeline->held_count >= shape->length + shape->lead;
@@ -124,16 +125,20 @@ int timeline_flush(struct timeline *timeline, struct timeline_rules *rules, stru
 {
     if (release_held(timeline, rules, true, err) < 0)
         return -1;
-    segment_close(&timeline->segment, &rules->shape);
-    int status = emit_ready(timeline, rules, err);
-    segment_free(&timeline->segment);
     timeline->open = false;
+    if (!timeline->segment)
+        return 0;
+    segment_close(timeline->segment, &rules->shape);
+    int status = emit_ready(timeline, rules, err);
+    segment_free(timeline->segment);
+    timeline->segment = NULL;
     return status;
 }
 
 void timeline_park(struct timeline *timeline)
 {
-    segment_park(&timeline->segment);
+    if (timeline->segment)
+        segment_park(timeline->segment);
 }
 
 static void hold(struct timeline *timeline, struct timeline_rules *rules,
@@ -146,9 +151,9 @@ static void hold(struct timeline *timeline, struct timeline_rules *rules,
         at--;
     if (at > 0 && held[at - 1]->slot == sample->slot) {
         /* A sample that was over half a period late took this one's slot, and left its own free. */
-        int64_t taken_below = at > 1                     ? held[at - 2]->slot
-                              : timeline->segment.length ? timeline->next - 1
-                                                         : INT64_MIN;
+        int64_t taken_below = at > 1              ? held[at - 2]->slot
+                              : timeline->segment ? timeline->next - 1
+                                                  : INT64_MIN;
         if (sample->time - held[at - 1]->time < rules->period / 16 ||
             taken_below == sample->slot - 1 || rules->period_is_forced) {
             rules->counts.repeated++;
@@ -180,7 +185,7 @@ static void follow_phase(struct timeline *timeline, const struct timeline_rules 
     timeline->phase =
         fmax(-0.6, fmin(timeline->phase, 0.6)); /* a drifting clock slips a slot instead */
     double offset = rules->period >= 2 ? round(miss * rules->period) : 0;
-    if (timeline->segment.length == 0)
+    if (!timeline->segment)
         timeline->offset = timeline->phase_weight == 1 || offset == timeline->offset ? offset : NAN;
 }
 
@@ -235,7 +240,7 @@ int timeline_add(struct timeline *timeline, struct timeline_rules *rules, struct
         timeline->phase_weight = 0;
         timeline->open = true;
     }
-    bool begun = timeline->segment.length > 0;
+    bool begun = timeline->segment != NULL;
     if (begun && sample->slot < timeline->next) {
         rules->counts.repeated++;
         return 0;

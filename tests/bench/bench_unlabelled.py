@@ -5,15 +5,15 @@ Everything is fitted on train/ and measured on test/.
 
 import io
 import re
+import shlex
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import HPAS, NODE, Recording, Targets, shell
+from harness import HPAS, NODE, ROOT, Recording, Targets, shell
 from sklearn.ensemble import IsolationForest
 
 FALSE_ALARMS = 0.05
-CLASSIFIERS = {"forest": "rftrain", "boosted trees": "gbtrain"}
 # Of vmstat's counters, these are about disks.
 DISK = re.compile(r"pgpg|nr_dirtied|nr_written|.*[wW]rite|Dirty|nr_dirty::")
 
@@ -24,7 +24,9 @@ def table(command: str) -> Any:
 
 def report_found(name: str, labels: Any, alarms: Any) -> float:
     healthy = labels == "healthy"
-    kinds = ", ".join(f"{k} {alarms[labels == k].mean():.3f}" for k in sorted(set(labels[~healthy])))
+    kinds = ", ".join(
+        f"{k} {alarms[labels == k].mean():.3f}" for k in sorted(set(labels[~healthy]))
+    )
     found = float(alarms[~healthy].mean())
     print(f"  {name}: found {found:.3f} ({kinds}), false alarms {alarms[healthy].mean():.3f}")
     return found
@@ -71,13 +73,14 @@ def memory_share(metrics: Any) -> float:
     return float((metrics.str.contains("::meminfo|::vmstat") & ~metrics.str.match(DISK)).mean())
 
 
-def explain_leaks(name: str, trainer: str) -> float:
-    shell(f"chisel -k 2000 train | {trainer} -o model")
-    rows = table("tscat --where label=memleak test | rfpredict -m model --explain 2")
+def explain_leaks(name: str, training: str) -> float:
+    shell(f"{training} >model")
+    rows = table("tsfeat -m model leaks | rfpredict -m model --explain 2")
     largest = rows.reason2.where(rows.effect2 > rows.effect1, rows.reason1)
     print(
         f"  {name}, {len(rows)} memleak windows: a memory metric leads in "
-        f"{memory_share(rows.reason1):.3f}, and has the largest effect in {memory_share(largest):.3f}"
+        f"{memory_share(rows.reason1):.3f}, "
+        f"and has the largest effect in {memory_share(largest):.3f}"
     )
     return memory_share(rows.reason1)
 
@@ -88,7 +91,13 @@ def measure(recording: Recording, targets: Targets) -> None:
     shell(f"{recording.windows('test')} | tsfeat | tscat --where 'label!=' -o test")
     found = detect()
     leave_each_class_out()
-    led = min(explain_leaks(name, trainer) for name, trainer in CLASSIFIERS.items())
+    shell(f"{recording.windows('test')} | tscat --where label=memleak -o leaks")
+    recipe = [str(ROOT / "pipelines" / "train"), f"--trim={recording.trim}", str(recording.labels)]
+    led = min(
+        explain_leaks("forest", "chisel -k 2000 train | rftrain"),
+        explain_leaks("boosted trees", "chisel -k 2000 train | gbtrain"),
+        explain_leaks("vitals-train", f"{recording.samples('train')} | {shlex.join(recipe)}"),
+    )
     if recording is HPAS:
         targets.at_least("anomalous windows found at 5% false alarms", found, 0.9, "")
     targets.at_least("memleak windows that a memory metric leads", led, 0.9, "")

@@ -87,6 +87,9 @@ near() {
     forensics --to csv logs >found
     near 15 2000 2400 <found
     is "$(columns reason1 <found)" 'used::mem early'
+    cut -d, -f1-3 log.csv >n07.mem.csv
+    mv logs/cpu.csv n07.cpu.csv
+    forensics --to csv n07.* | near 15 2000 2400
 }
 
 @test "nodes of different periods are read at the slowest, and a flag that drops is found" {

@@ -215,14 +215,14 @@ enum read_status gatherer_next(struct gatherer *gatherer, struct row *row)
     while (gatherer->row_count < readings->source_names.count)
         gatherer->rows[gatherer->row_count++] = (struct open_row){.time = NAN};
     for (;;) {
-        const struct reading *reading =
-            gatherer->placed < readings->count ? &readings->items[gatherer->placed] : NULL;
-        size_t past =
-            sorted ? source_past(gatherer, reading ? reading->time : INFINITY) : NOT_FOUND;
+        bool has_more = gatherer->placed < readings->count;
+        double now = has_more ? readings->items[gatherer->placed].time : INFINITY;
+        size_t past = sorted ? source_past(gatherer, now) : NOT_FOUND;
         if (past != NOT_FOUND)
             return send_row(gatherer, past, row);
-        if (!reading)
+        if (!has_more)
             break;
+        const struct reading *reading = &readings->items[gatherer->placed];
         struct open_row *open = &gatherer->rows[reading->source];
         if (!joins(gatherer, open, reading)) {
             if (open->unsent)

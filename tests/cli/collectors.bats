@@ -14,7 +14,7 @@ by_metric() { long | sed 1q; long | sed 1d | sort -t, -k3,3 -k2,2; }
         'node,interval,time,%user,%idle,cpu0:%user,cpu0:%idle,intr/s,kbmemfree,sda:tps,sdb:tps' \
         n07,10,1772402400,15,85,10,90,300,900,1,NaN n07,10,1772402410,25.5,74.5,20,80,500,800,2,3
     grep -q 'sadf.txt:1: skipped: a restart' err
-    tr . , <"$FILES/sadf.txt" | tscat | cmp - <(tscat "$FILES/sadf.txt")
+    sed y/./,/ "$FILES/sadf.txt" | tscat | cmp - <(tscat "$FILES/sadf.txt")
 }
 
 @test "sadf is a plain table if it has one device, or if an option names a column" {

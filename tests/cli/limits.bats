@@ -7,8 +7,6 @@ load past_limits
     while IFS='|' read -r limit message command; do
         echo "$limit"
         [[ $command == *' -w '* ]] && status=2 || status=1
-        # A million series do not fit under the cap, so that is the limit which is met.
-        [ "$limit" != 'live series' ] || { [ -z "${SANITIZED:-}" ] && message='out of memory'; } || continue
         # The sanitizers reserve terabytes of addresses.
         refuses $status "$message" bash -c "[ -n '${SANITIZED:-}' ] || ulimit -v 524288; exec $command" </dev/null
     done <cases

@@ -40,7 +40,7 @@ make_inputs_past_limits() {
     echo 'window of zstd|too much memory|tscat window.zst'
     echo 'samples a window|1 to 1000000 samples|tswin -w 1000001 field.csv'
     { echo time,node,a; seq -f 0,n%.0f,1 1000001; } >series.csv
-    echo 'live series|1000000|tswin --period 1 series.csv'
+    echo 'live series|1000000 live series|tswin --period 1 series.csv'
     printf 'JobID|Start|End|NodeList\n1|0|1|n[1-1001]c[1-1000]\n' >nodes.txt
     echo 'nodes of a list|up to 1000000 nodes|tslabel nodes.txt columns.frames'
     { echo label,a; seq -f c%.0f,1 1001; } >classes.csv

@@ -1,0 +1,214 @@
+"""Each tool's CPU time and memory at ten times the rows, columns or nodes, on made-up data.
+
+Input is a pipe or CSV, as a mapped file would count as memory, and every tool
+has one thread. Ten times the nodes is also ten times the rows.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from harness import SCRATCH, Targets, shell
+
+# The most that a cost may grow. A linear one has room for data that outgrows the CPU's caches.
+FLAT, LINEAR, SORTING = 1.5, 15.0, 25.0
+# LIBLINEAR visits the rows in random order, so it loses far more to the caches.
+SCATTERED = 40.0
+AXES = ("rows", "columns", "nodes")
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int  # of each node
+    columns: int
+    nodes: int
+
+
+@dataclass(frozen=True)
+class Job:
+    command: str
+    reads: str
+    holds: tuple[str, ...]  # the axes that its memory has to grow with
+    time: float = LINEAR
+
+
+def write_csv(name: str, header: str, lines: Iterable[str]) -> None:
+    with (SCRATCH / name).open("w") as file:
+        file.write(header + "\n")
+        file.writelines(line + "\n" for line in lines)
+
+
+def names(prefix: str, count: int) -> str:
+    return ",".join(f"{prefix}{i}" for i in range(count))
+
+
+def instants(size: Size) -> Iterable[tuple[int, int]]:
+    return ((time, node) for time in range(size.rows) for node in range(size.nodes))
+
+
+def texts(values: np.ndarray) -> list[str]:
+    return [",".join(map(str, row)) for row in values.tolist()]
+
+
+def make_samples(size: Size) -> None:
+    pool = texts(np.random.default_rng(0).integers(0, 9999, (997, size.columns)))
+    lines = (f"{t},n{n},{pool[(t + 31 * n) % 997]}" for t, n in instants(size))
+    write_csv("samples.csv", "time,node," + names("m", size.columns), lines)
+    spans = (f"n{n},{t},{t + 100},c{n % 4}" for t, n in instants(size) if t % 100 == 0)
+    write_csv("labels.csv", "node,start,end,label", spans)
+    write_csv("queries.csv", "node,start,end,predicted", ["n0,15,75,c0"])
+    shell("tscat -o samples samples.csv; tswin -o windows samples; printf s >keys")
+
+
+def make_features(size: Size) -> None:
+    """One column in ten tells of the class, through noise."""
+    classes = np.arange(size.rows * size.nodes) % size.nodes % 4
+    values = np.random.default_rng(0).integers(0, 1000, (len(classes), size.columns))
+    values[:, ::10] += 300 * classes[:, None]
+    labels = ["healthy", "a", "b", "c"]
+    lines = (
+        f"{t},n{n},{n}.{t // 20},{labels[n % 4]},{text}"
+        for (t, n), text in zip(instants(size), texts(values), strict=True)
+    )
+    header = ",".join(f"m{i}__median" for i in range(size.columns))
+    write_csv("features.csv", "time,node,run,label," + header, lines)
+    shell("tscat -o features features.csv; head -n 1001 features.csv | rftrain -o model")
+
+
+def make_predictions(size: Size) -> None:
+    """The columns are the classes."""
+    shares = np.random.default_rng(0).dirichlet(np.ones(size.columns), 997).round(4)
+    pool = [f"c{row.argmax()},{row.max()},{text}" for row, text in zip(shares, texts(shares))]
+    lines = (
+        f"n{n},{15 * t},{15 * t + 60},c{n % 4},{pool[(t + 31 * n) % 997]}"
+        for t, n in instants(size)
+    )
+    write_csv(
+        "scores.csv",
+        "node,start,end,label,predicted,confidence," + names("p_c", size.columns),
+        lines,
+    )
+    shell("tscat -o predictions scores.csv; tslabel --clear -o pool predictions")
+
+
+def make_states(size: Size) -> None:
+    states = np.random.default_rng(0).choice(
+        ["OK", "WARNING", "CRITICAL"], (997, size.columns), p=[0.9, 0.05, 0.05]
+    )
+    pool = [f"{int(row[0] != 'OK')},{text}" for row, text in zip(states, texts(states))]
+    lines = (f"{900 * t},n{n},{pool[(t + 31 * n) % 997]}" for t, n in instants(size))
+    write_csv("states.csv", "time,node,label," + names("s", size.columns), lines)
+    events = (
+        f"{900 * t},n{n},s{s},{'CRITICAL' if (t + s) % 7 == 0 else 'OK'}"
+        for t, n in instants(size)
+        for s in range(t % 10, size.columns, 10)
+    )
+    write_csv("events.csv", "time,node,service,state", events)
+    shell("tscat -o states states.csv; head -n 1001 states.csv | trueexplain train -o beliefs")
+
+
+WIDTH, SERIES = ("columns",), ("columns", "nodes")
+GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
+    (
+        make_samples,
+        Size(1000, 50, 20),
+        [
+            Job("tscat", "samples.csv", WIDTH),
+            Job("tscat --to csv", "samples", WIDTH),
+            Job("tsjoin a=/dev/stdin b=samples.csv", "samples", SERIES),
+            Job("tswin", "samples", SERIES),
+            Job("tslabel labels.csv", "samples", AXES),
+            Job("tsfeat", "windows", WIDTH),
+            Job("allabel --keys keys --windows /dev/stdin asked.csv queries.csv", "windows", WIDTH),
+        ],
+    ),
+    (
+        make_features,
+        Size(100, 200, 20),
+        [
+            Job("chisel -k 100", "features", WIDTH),
+            Job("tssplit", "features", AXES),
+            Job("rftrain --trees 30", "features", AXES, SORTING),
+            Job("gbtrain --trees 5", "features", AXES, SORTING),
+            Job("mlptrain --epochs 2", "features", AXES),
+            Job("svmtrain --cost 0.01", "features", AXES, SCATTERED),
+            Job("normtrain", "features", AXES, SORTING),
+            Job("rfpredict -m model", "features", WIDTH),
+        ],
+    ),
+    (
+        make_predictions,
+        Size(500, 4, 100),
+        [
+            Job("vote", "predictions", SERIES),
+            Job("tsscore --healthy c0", "predictions", WIDTH),
+            Job("tsalert --healthy c0 --prometheus out.prom", "predictions", SERIES),
+            Job("alquery", "pool", WIDTH),
+        ],
+    ),
+    (
+        make_states,
+        Size(500, 50, 20),
+        [
+            Job("tsstates events.csv", "/dev/null", SERIES),
+            Job("trueexplain train", "states", AXES),
+            Job("trueexplain predict -m beliefs", "states", SERIES),
+        ],
+    ),
+]
+
+
+def cost(job: Job) -> tuple[float, float]:
+    """CPU seconds, and the peak of memory in MiB."""
+    (SCRATCH / "asked.csv").unlink(missing_ok=True)
+    command = ["/usr/bin/time", "-f", "%M", "-o", "peak", *shlex.split(job.command), "-j", "1"]
+    with (
+        (SCRATCH / "log").open("w") as log,
+        subprocess.Popen(["cat", job.reads], cwd=SCRATCH, stdout=subprocess.PIPE) as feeder,
+    ):
+        tool = subprocess.Popen(
+            command, cwd=SCRATCH, stdin=feeder.stdout, stdout=subprocess.DEVNULL, stderr=log
+        )
+        _, tool.returncode, used = os.wait4(tool.pid, 0)
+    if tool.returncode:
+        sys.exit(f"{job.command} failed:\n{(SCRATCH / 'log').read_text()}")
+    return used.ru_utime + used.ru_stime, int((SCRATCH / "peak").read_text()) / 1024
+
+
+def measure(
+    make: Callable[[Size], None], size: Size, jobs: list[Job], repeats: int
+) -> list[tuple[float, float]]:
+    make(size)
+    return [min(cost(job) for _ in range(repeats)) for job in jobs]
+
+
+def main() -> None:
+    print("Growth of CPU time, and of memory; ! marks one that is more than the job needs")
+    print(f"{'':22}{'usual size':>20}" + "".join(f"{'10x ' + axis:>18}" for axis in AXES))
+    misses = 0
+    for make, size, jobs in GROUPS:
+        print(f"{size.nodes} nodes of {size.rows} rows, {size.columns} columns")
+        usual = measure(make, size, jobs, 3)
+        grown = {
+            axis: measure(make, replace(size, **{axis: 10 * getattr(size, axis)}), jobs, 2)
+            for axis in AXES
+        }
+        for i, (job, (seconds, mib)) in enumerate(zip(jobs, usual, strict=True)):
+            line = f"  {job.command[:19]:20}{1000 * seconds:7.0f} ms{mib:6.1f} MiB"
+            for axis in AXES:
+                time, memory = grown[axis][i][0] / seconds, grown[axis][i][1] / mib
+                slow, large = time > job.time, memory > (LINEAR if axis in job.holds else FLAT)
+                misses += slow + large
+                line += f"{time:9.1f}x{'!' if slow else ' '}{memory:5.1f}x{'!' if large else ' '}"
+            print(line, flush=True)
+    targets = Targets()
+    targets.at_most("costs that grow faster than their job needs", misses, 0, "")
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

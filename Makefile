@@ -15,6 +15,8 @@ MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c 2>/dev/null && echo msgpack-
 LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) -lzstd -lcsv -lz -lm
 INCLUDES := -D_GNU_SOURCE -Ilib $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+# clang warns of each `omp simd` loop that it leaves scalar.
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 # Fused multiply-adds would make results depend on the CPU.
 NUMERICS := -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
 COMPILE = $(CC) -std=gnu11 -pthread $(INCLUDES) $(WARNINGS) $(NUMERICS) $(CPPFLAGS) $(CFLAGS) -MMD -MP

@@ -1,6 +1,8 @@
 #include "learn/liblinear.h"
 
+#include <errno.h>
 #include <linear.h>
+#include <signal.h>
 
 #include "base/mem.h"
 
@@ -71,10 +73,32 @@ static double pose_problem(const struct plane_rows *rows, const bool *chosen, co
     return outside_weight / (double)max_size(1, (size_t)problem->l - *inside);
 }
 
+/* LIBLINEAR uses what malloc returns unchecked, and lets C++'s bad_alloc abort. */
+static void on_crash(int number)
+{
+    if (errno == ENOMEM)
+        mem_exhausted();
+    raise(number);
+}
+
+static struct model *train_or_run_out(const struct problem *problem,
+                                      const struct parameter *parameters)
+{
+    const struct sigaction guard = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    struct sigaction of_fault, of_abort;
+    sigaction(SIGSEGV, &guard, &of_fault);
+    sigaction(SIGABRT, &guard, &of_abort);
+    errno = 0;
+    struct model *fitted = train(problem, parameters);
+    sigaction(SIGSEGV, &of_fault, NULL);
+    sigaction(SIGABRT, &of_abort, NULL);
+    return fitted;
+}
+
 static void fit_plane(const struct problem *problem, const struct parameter *parameters,
                       struct layer *layer, size_t output)
 {
-    struct model *fitted = train(problem, parameters);
+    struct model *fitted = train_or_run_out(problem, parameters);
     double sign = fitted->label[0] == 1 ? 1 : -1;
     for (size_t i = 0; i < layer->inputs; i++)
         layer_row(layer, i)[output] = sign * fitted->w[i];

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Small inputs, and a use of each tool on them that writes in out/.
+
+make_inputs() {
+    awk 'BEGIN { print "time,node,pgfault,load"
+        for (t = 0; t < 16; t++) for (n = 1; n <= 2; n++) print t ",n" n "," t * t * n "," n * 9 + t % 3 }' >samples.csv
+    lines node,label n1,healthy n2,hog >labels.csv
+    lines time,node,disk,ping,label 1,n1,OK,OK,0 2,n1,CRITICAL,OK,1 3,n1,OK,WARNING,0 4,n1,CRITICAL,OK,1 >states.csv
+    lines time,node,service,state 0,n1,disk,OK 0,n1,ping,OK 900,n1,disk,CRITICAL >events.csv
+    lines load__mean load__variance pgfault__maximum >selection
+    printf 12u21 >keys
+    mkdir proc
+    lines 'MemTotal: 9 kB' 'MemFree: 4 kB' >proc/meminfo
+    lines 'pgfault 7' >proc/vmstat
+    lines 'cpu  1 2 3 4 5 6 7 8 9 10' 'ctxt 5' >proc/stat
+    tswin -w 4 -s 2 samples.csv | tslabel labels.csv -z -o windows
+    tsfeat --select selection -o features windows
+    chisel --statistics -o sums features
+    rftrain --trees 2 -o model features
+    for part in 1 2; do rftrain --trees 2 --part $part/2 -o $part.part features; done
+    rfpredict -m model -o predictions features
+    tslabel --clear predictions | alquery -n 3 --diverse -o queries
+    trueexplain train -o states.model states.csv
+}
+
+jobs_of_every_tool() {
+    cat <<'END'
+tscat --where node=n1 --to csv -o out/result samples.csv
+tscat --info -o out/result model
+tsjoin -z -o out/result a=samples.csv b=samples.csv
+tsstates -o out/result events.csv
+tswin -w 4 -s 2 -o out/result samples.csv
+tslabel -o out/result labels.csv windows
+tsfeat -m model -j 2 -o out/result windows
+tssplit --by row --folds 2 -o out/result features
+chisel -k 2 -o out/result features
+chisel --merge --rank -o out/result sums sums
+chisel --using sums -k 1 -o out/result features
+rftrain --trees 2 -j 2 -o out/result features
+rftrain --merge -o out/result 1.part 2.part
+gbtrain --trees 2 -j 2 -o out/result features
+mlptrain --hidden 3 --epochs 2 -o out/result features
+svmtrain -o out/result features
+normtrain --keep * -j 2 -o out/result features
+rfpredict -m model --explain 1 -j 2 -o out/result features
+vote --to jsonl -o out/result predictions
+tsscore --to table -o out/result predictions
+tsalert --prometheus out/vitals.prom -o out/result predictions
+alquery --suspect -n 2 -o out/result predictions
+allabel --keys keys --class hog --windows windows out/labels.csv queries
+trueexplain train -o out/result states.csv
+trueexplain predict --learn -m out/states.model -o out/result states.csv
+END
+}

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+load ../cli/helpers
+
+# Those that can start a thread.
+threaded() {
+    for tool in "$BUILT"/bin/*; do
+        if nm -D "$tool" | grep -w pthread_create >/dev/null; then echo "${tool##*/}"; fi
+    done
+}
+
+setup_file() {
+    local tools
+    mapfile -t tools < <(threaded)
+    make -s -C "$ROOT" -j "$(nproc)" BUILD="$BUILT/threads" CFLAGS='-O1 -g -fsanitize=thread' "${tools[@]/#/$BUILT/threads/bin/}"
+}
+
+# checked TOOL ARGUMENT...: it has no race on four threads, and gives the bytes of one.
+checked() {
+    echo "$1" >>"$BATS_FILE_TMPDIR/checked"
+    # ThreadSanitizer cannot place its memory under the address randomisation of newer kernels.
+    TSAN_OPTIONS='halt_on_error=1 exitcode=99' setarch -R "$BUILT/threads/bin/$1" -j 4 "${@:2}" >result
+}
+
+same() {
+    "$1" -j 1 "${@:2}" >expected
+    checked "$@"
+    cmp expected result
+}
+
+@test "features, from a file, from a pipe and from a stream that is cut" {
+    tscat -o windows "$FIXTURES/windows.zst"
+    same tswin -m "$FIXTURES/mem.model" "$FIXTURES/meminfo"
+    same tsfeat windows
+    checked tsfeat < <(dd if=windows bs=9973 status=none)
+    cmp expected result
+    tscat --keep 'Mem*' -o few windows
+    same tsfeat -f efficient -z few
+    head -c 3000000 windows >cut
+    run -1 checked tsfeat cut
+}
+
+@test "training and prediction" {
+    chisel -k 300 -o selected "$FIXTURES/features.zst"
+    for _ in {1..40}; do cat selected; done | tscat -o many
+    for rows in selected many; do
+        same rftrain --trees 8 $rows
+        same rftrain --trees 8 --thresholds random $rows
+        same gbtrain --trees 3 $rows
+    done
+    mv result boosted
+    same mlptrain --epochs 2 selected
+    mv result perceptron
+    same svmtrain --cost 0.01 "$FIXTURES/features.zst"
+    same rfpredict -m boosted -m perceptron -m "$FIXTURES/node.model" "$FIXTURES/features.zst"
+    same rfpredict -m boosted --explain 2 selected
+}
+
+@test "a model of what is normal" {
+    same normtrain "$FIXTURES/features.zst"
+    mv result normal
+    same rfpredict -m normal -m "$FIXTURES/node.model" --explain 2 "$FIXTURES/features.zst"
+}
+
+@test "a followed store, through a rollover and up to SIGTERM" {
+    mkdir store
+    for source in meminfo vmstat; do head -n 101 "$FIXTURES/$source" >store/$source.100; done
+    checked tsjoin --follow store --to csv 3>&- &
+    eventually has_lines 101 result
+    for source in meminfo vmstat; do sed -n '1p; 102,201p' "$FIXTURES/$source" >store/$source.200; done
+    eventually has_lines 201 result
+    pkill -P $!
+    wait $!
+}
+
+@test "no tool with threads was left out" {
+    is "$(threaded | grep -vxFf "$BATS_FILE_TMPDIR/checked")" ''
+}

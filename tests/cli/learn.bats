@@ -41,9 +41,9 @@ two_classes() { lines label,a,b x,1,5 x,2,6 x,3,5 y,11,6 y,12,5 y,13,6; }
 }
 
 @test "NaN and infinities are values that a split can use" {
-    lines label,a nan,NaN nan, low,-inf mid,1 mid,2 high,inf >x.csv
+    lines label,a gap,NaN gap, low,-inf mid,1 mid,2 high,inf >x.csv
     rftrain --no-bootstrap --trees 1 -o model x.csv
-    is "$(rfpredict -m model x.csv | columns predicted | xargs)" 'nan nan low mid mid high'
+    is "$(rfpredict -m model x.csv | columns predicted | xargs)" 'gap gap low mid mid high'
 }
 
 @test "--depth, --leaf and --balanced shape the leaves" {

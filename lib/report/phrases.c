@@ -172,7 +172,8 @@ bool lead_is_level(const struct inquest *inquest, const struct lead *lead)
 
 static bool lead_is_extreme(const struct inquest *inquest, const struct lead *lead)
 {
-    static const char *const extremes[] = {"min", "max", "minimum", "maximum", NULL};
+    static const char *const extremes[] = {
+        "min", "max", "minimum", "maximum", "lower_quartile", "upper_quartile", NULL};
     const char *feature = feature_of(inquest, lead);
     return text_index(extremes, feature) != NOT_FOUND || strncmp(feature, "quantile__", 10) == 0;
 }

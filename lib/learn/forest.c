@@ -173,10 +173,33 @@ static void record_settings(struct recipe *recipe, const struct forest_options *
     }
 }
 
+struct groundwork {
+    const struct dataset *data;
+    unsigned threads;
+    struct binned binned;
+    struct model *model;
+};
+
+/* Describing the columns takes one thread, and the others would stand idle. */
+static void bin_or_describe(void *context, size_t item, unsigned worker)
+{
+    (void)worker;
+    struct groundwork *work = context;
+    const struct dataset *data = work->data;
+    if (item == 0)
+        binned_make(&work->binned, &data->matrix, data->classes, data->examples.classes.count,
+                    work->threads);
+    else
+        work->model = model_new(data, LEARNER_FOREST);
+}
+
 struct model *forest_train(const struct dataset *data, const struct forest_options *options,
                            unsigned threads)
 {
-    struct model *model = model_new(data, LEARNER_FOREST);
+    struct groundwork groundwork = {.data = data, .threads = threads};
+    parallel_for(threads, 2, bin_or_describe, &groundwork);
+    struct model *model = groundwork.model;
+    struct binned binned = groundwork.binned;
     record_settings(&model->columns->recipe, options);
     size_t first = options->parts ? options->trees * (options->part - 1) / options->parts : 0,
            end = options->parts ? options->trees * options->part / options->parts : options->trees;
@@ -184,8 +207,6 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
     model->trees = NEW(struct tree, model->tree_count);
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
     double *weights = model_class_weights(model, options->balanced);
-    struct binned binned;
-    binned_make(&binned, &data->matrix, data->classes, class_count, threads);
     struct training training = {
         .data = data,
         .options = options,

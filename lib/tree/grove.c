@@ -1,5 +1,6 @@
 /* Which way a row goes cannot be predicted, and each step waits for memory. So a row goes down many
- * trees at once, a level at a time and with no branch, and stays in the nearest cache meanwhile. */
+ * trees at once, a level at a time and with no branch, and stays in the nearest cache meanwhile.
+ * Small trees and many rows are left to a quiz. */
 #include "tree/grove.h"
 
 #include "base/mem.h"

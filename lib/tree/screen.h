@@ -9,7 +9,7 @@ struct screen {
     enum criterion criterion;
     const double *weights; /* of each class; NULL if all are 1 */
     int32_t least_leaf;
-    int32_t (*counts)[BIN_COUNT][SHEAF]; /* for each present class; all zero between calls */
+    int32_t (*counts)[BIN_COUNT][SHEAF]; /* for each present class or pair; zero between calls */
 };
 
 struct screen screen_new(enum criterion criterion, const double *weights, size_t class_count,

@@ -10,6 +10,7 @@ struct panel_values {
 
 #if NARROW_LANES == 8
 
+/* Makes the kth QUAD of each of four neighbouring columns, out of four rows. */
 INLINE void turn(const union cell *const rows[QUAD], size_t column, double (*to)[QUADS][QUAD],
                  size_t k)
 {
@@ -25,6 +26,7 @@ INLINE void turn(const union cell *const rows[QUAD], size_t column, double (*to)
     }
 }
 
+/* Each comparison fills a lane, and the blends keep one byte of each. */
 INLINE void ask(double values[QUADS][QUAD], double threshold, bool missing_left, struct slot *slot)
 {
     __m256d limit = _mm256_set1_pd(threshold);
@@ -43,7 +45,7 @@ INLINE void ask(double values[QUADS][QUAD], double threshold, bool missing_left,
                        _mm256_blendv_epi8(even, odd, _mm256_set1_epi16(INT16_MIN)));
 }
 
-#else
+#else /* the same plainly, which is slower than walking */
 
 INLINE void turn(const union cell *const rows[QUAD], size_t column, double (*to)[QUADS][QUAD],
                  size_t k)

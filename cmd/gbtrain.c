@@ -5,10 +5,12 @@
 #include "learn/column_count.h"
 #include "learn/lightgbm.h"
 #include "learn/model_file.h"
+#include "learn/specialist.h"
 #include "learn/trainer.h"
 
 static struct boosting_options boosting = {.rounds = 100, .most_leaves = 31, .rate = 0.1};
 static const char *columns = "all", *import_path, *classes;
+static bool relative;
 
 static const struct cli_option options[] = {
     COUNT(0, "trees", &boosting.rounds, 1, 1e6, "rounds, each a tree a class (default 100)"),
@@ -21,6 +23,7 @@ static const struct cli_option options[] = {
     TEXT(0, "columns", "N", &columns, "drawn for a tree: a count, 15%, sqrt, log2, all (default)"),
     REAL(0, "l2", "X", &boosting.l2, 0, 1e6, "penalty on the leaves' values (default 0)"),
     FLAG(0, "balanced", &boosting.balanced, "weigh the classes equally, whatever their sizes"),
+    FLAG(0, "relative", &relative, "judge familiar rows by their offsets from healthy ones"),
     COUNT(0, "seed", &boosting.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
     TEXT(0, "import", "MODEL", &import_path, "convert a LightGBM text model; FILE gives its names"),
     TEXT(0, "classes", "A,B", &classes, "the names of the imported classes, in order"),
@@ -52,12 +55,16 @@ static size_t usual_least_leaf(const struct dataset *data)
     return max_size(1, min_size(20, data->rows / (5 * data->examples.classes.count)));
 }
 
-static struct model *train(const struct dataset *data, unsigned threads)
+static struct model *train(const struct dataset *data, unsigned threads, struct error *err)
 {
     boosting.columns_per_tree = column_count(columns, data->matrix.width);
     if (boosting.least_leaf == 0)
         boosting.least_leaf = usual_least_leaf(data);
     struct model *model = boosting_train(data, &boosting, threads);
+    if (relative && specialist_train(model, data, &boosting, threads, err) < 0) {
+        model_free(model);
+        return NULL;
+    }
     dataset_note(data, "");
     return model;
 }

@@ -45,8 +45,9 @@ static void tell_result(const struct dataset *data, const struct recipe *recipe)
     free(outcome);
 }
 
-static struct model *train(const struct dataset *data, unsigned threads)
+static struct model *train(const struct dataset *data, unsigned threads, struct error *err)
 {
+    (void)err;
     struct model *model = perceptron_train(data, &perceptron, threads);
     tell_result(data, &model->columns->recipe);
     return model;

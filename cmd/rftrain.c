@@ -43,8 +43,9 @@ static void tell_result(const struct dataset *data, const struct recipe *recipe)
     free(scores);
 }
 
-static struct model *train(const struct dataset *data, unsigned threads)
+static struct model *train(const struct dataset *data, unsigned threads, struct error *err)
 {
+    (void)err;
     forest.criterion = (enum criterion)criterion;
     forest.random_thresholds = thresholds == 1;
     forest.columns_per_split = column_count(columns, data->matrix.width);

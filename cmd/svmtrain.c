@@ -19,8 +19,9 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static struct model *train(const struct dataset *data, unsigned threads)
+static struct model *train(const struct dataset *data, unsigned threads, struct error *err)
 {
+    (void)err;
     (void)threads;
     if (svm.cost == 0) /* a scaled row's squared length is about its width */
         svm.cost = fmin(1, 20 / (double)data->matrix.width);

@@ -16,8 +16,7 @@ static struct schema *columns_matching(const struct schema *all, const struct te
     return NULL;
 }
 
-/* A median ignores the bursts of a healthy node, which in other features drown a small fault. */
-static struct schema *median_columns(const struct schema *all)
+struct schema *schema_of_medians(const struct schema *all)
 {
     static const char *names[] = {"*__median", "*__mvts_median", "*__quantile__q_0.5"};
     struct schema *medians = NULL;
@@ -36,7 +35,7 @@ static int choose_columns(struct baseline *baseline, const struct schema *schema
     struct schema *all = schema_of_metrics(schema, err);
     if (!all)
         return -1;
-    baseline->columns = globs->count ? columns_matching(all, globs) : median_columns(all);
+    baseline->columns = globs->count ? columns_matching(all, globs) : schema_of_medians(all);
     schema_release(all);
     return baseline->columns ? 0
                              : fail(err, "no column matches --keep '%s'; tscat --info lists them",

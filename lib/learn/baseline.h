@@ -35,3 +35,7 @@ struct baseline {
 MUST_CHECK int baseline_load(struct baseline *baseline, const struct baseline_options *options,
                              struct reader *in, struct error *err);
 void baseline_free(struct baseline *baseline);
+
+/* The columns that are medians, or all if none is. A median ignores the bursts of a healthy node,
+ * which in other features drown a small fault. */
+struct schema *schema_of_medians(const struct schema *all);

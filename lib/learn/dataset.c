@@ -18,7 +18,8 @@ static double *filled(size_t count, double value)
 
 static int take_header(struct dataset *data, const struct schema *schema, struct error *err)
 {
-    if (examples_bind(&data->examples, schema, err) < 0)
+    if (examples_bind(&data->examples, schema, err) < 0 ||
+        grouping_bind(&data->grouping, NULL, NULL, schema, err) < 0)
         return -1;
     data->run_slot = schema_field(schema, schema_find(schema, "run") ? "run" : "job");
     data->copy_slot = schema_field(schema, "copy");
@@ -51,8 +52,11 @@ static int take_label(struct dataset *data, const struct row *row, struct error 
     if (data->rows == data->capacity) {
         RESERVE(data->classes, data->capacity, data->rows + 1);
         RESIZE(data->run_starts, data->capacity);
+        RESIZE(data->stretches, data->capacity);
         RESIZE(data->is_copy, data->capacity);
     }
+    const char *stretch = grouping_stretch(&data->grouping, row);
+    data->stretches[data->rows] = stretch ? hash_text(stretch) : data->rows;
     data->is_copy[data->rows] = row_text(row, data->copy_slot) != NULL;
     data->run_starts[data->rows] = start_of_run(data, row_text(row, data->run_slot));
     data->classes[data->rows++] = (uint16_t)class_id;
@@ -186,11 +190,13 @@ void dataset_free(struct dataset *data)
 {
     examples_free(&data->examples);
     matrix_free(&data->matrix);
+    grouping_free(&data->grouping);
     names_free(&data->runs);
     free(data->classes);
     free(data->lows);
     free(data->highs);
     free(data->run_starts);
+    free(data->stretches);
     free(data->is_copy);
     free(data->first_rows);
 }

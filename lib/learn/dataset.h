@@ -2,6 +2,7 @@
 #pragma once
 
 #include "select/examples.h"
+#include "split/grouping.h"
 #include "stream/reader.h"
 #include "tree/matrix.h"
 
@@ -12,9 +13,11 @@ struct dataset {
     uint16_t *classes;
     double *lows, *highs; /* each column's finite extremes; the low is higher if it has none */
     uint32_t *run_starts; /* the first row of each row's run or job; itself if it has neither */
+    uint64_t *stretches;  /* the same in rows that may share samples */
     bool *is_copy;        /* whether each was made up, as its key `copy` says */
 
     size_t run_slot, copy_slot, run_capacity;
+    struct grouping grouping;
     struct names runs;
     uint32_t *first_rows; /* of each run */
 };

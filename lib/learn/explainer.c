@@ -17,6 +17,10 @@ struct finding {
     double effect, low, high;
 };
 
+struct member_shaps {
+    struct tree_shap *general, *specialist; /* NULL where there are no such trees */
+};
+
 struct explainer {
     const struct committee *committee;
     struct names metrics, sources;
@@ -24,7 +28,7 @@ struct explainer {
     bool has_forest;
     struct column_origin *origins; /* of the committee's columns */
     struct finding *blank;         /* no effects, and the healthy ranges */
-    struct tree_shap **shaps;      /* of each member that has trees */
+    struct member_shaps *shaps;
 };
 
 static struct column_origin origin_of(struct names *metrics, const char *column)
@@ -61,13 +65,16 @@ struct explainer *explainer_new(const struct committee *committee)
     for (size_t i = 0; i < explainer->metrics.count; i++)
         explainer->metric_sources[i] =
             names_add(&explainer->sources, text_or(strstr(explainer->metrics.items[i], "::"), ""));
-    explainer->shaps = NEW(struct tree_shap *, committee->count);
+    explainer->shaps = NEW(struct member_shaps, committee->count);
     for (size_t i = 0; i < committee->count; i++) {
         const struct model *model = committee->members[i].model;
         take_ranges(explainer, &committee->members[i]);
         explainer->has_forest |= model->learner == LEARNER_FOREST;
         if (model_has_trees(model))
-            explainer->shaps[i] = tree_shap_new(model->trees, model->tree_count);
+            explainer->shaps[i].general = tree_shap_new(model->trees, model->tree_count);
+        if (model->specialist.trees)
+            explainer->shaps[i].specialist =
+                tree_shap_new(model->specialist.trees, model->specialist.tree_count);
     }
     return explainer;
 }
@@ -76,8 +83,10 @@ void explainer_free(struct explainer *explainer)
 {
     if (!explainer)
         return;
-    for (size_t i = 0; i < explainer->committee->count; i++)
-        tree_shap_free(explainer->shaps[i]);
+    for (size_t i = 0; i < explainer->committee->count; i++) {
+        tree_shap_free(explainer->shaps[i].general);
+        tree_shap_free(explainer->shaps[i].specialist);
+    }
     free(explainer->shaps);
     free(explainer->origins);
     free(explainer->blank);
@@ -100,6 +109,25 @@ static double *worth_of_classes(const struct model *model, size_t class_id)
     return worth;
 }
 
+/* An offset's effect counts for the level that it is taken from. */
+static void add_tree_effects(const struct member_shaps *shaps, const struct model *model,
+                             const union cell *row, const double *worth, double *effects)
+{
+    double *extended = model_extend_familiar(model, row);
+    if (!extended) {
+        tree_shap_add(shaps->general, row, worth, effects);
+        return;
+    }
+    const struct anchors *anchors = &model->specialist.anchors;
+    size_t width = model->columns->count, wider = extended_width(anchors, width);
+    double *found = NEW(double, wider);
+    tree_shap_add(shaps->specialist, as_cells(extended), worth, found);
+    for (size_t i = 0; i < wider; i++)
+        effects[extended_origin(anchors, width, i)] += found[i];
+    free(found);
+    free(extended);
+}
+
 static void add_member_effects(const struct explainer *explainer, size_t number,
                                const union cell *row, const char *verdict, struct finding *findings)
 {
@@ -111,7 +139,7 @@ static void add_member_effects(const struct explainer *explainer, size_t number,
     double *worth = worth_of_classes(model, class_id), *own = NEW(double, width), size = 0;
     struct member_rows rows = member_rows_of(member, &row, 1);
     if (model_has_trees(model))
-        tree_shap_add(explainer->shaps[number], rows.cells[0], worth, own);
+        add_tree_effects(&explainer->shaps[number], model, rows.cells[0], worth, own);
     else
         network_lift_add(&model->network, rows.cells[0], worth, own);
     for (size_t i = 0; i < width; i++)

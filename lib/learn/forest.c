@@ -128,9 +128,10 @@ static void credit_gains(struct training *training)
 {
     struct model *model = training->model;
     for (size_t t = 0; t < model->tree_count; t++) {
+        struct gain *gains = training->gains[t];
         for (size_t i = 0; i < model->trees[t].node_count; i++)
-            training->gains[t][i].amount = round_gain(training->gains[t][i].amount);
-        model_credit_gains(model, t, training->gains[t]);
+            model->facts[gains[i].column].importance += fmax(round_gain(gains[i].amount), 0);
+        free(gains);
     }
     forest_share_importance(model);
 }
@@ -206,7 +207,7 @@ struct model *forest_train(const struct dataset *data, const struct forest_optio
     model->tree_count = end - first;
     model->trees = NEW(struct tree, model->tree_count);
     size_t class_count = model->classes.count, bag_bytes = (data->rows + 7) / 8;
-    double *weights = model_class_weights(model, options->balanced);
+    double *weights = class_weights_of(model->class_rows, model->classes.count, options->balanced);
     struct training training = {
         .data = data,
         .options = options,

@@ -43,10 +43,11 @@ void model_free(struct model *model)
 {
     if (!model)
         return;
-    for (size_t i = 0; i < model->tree_count; i++)
-        tree_free(&model->trees[i]);
-    free(model->trees);
+    trees_free(model->trees, model->tree_count);
     grove_free(model->grove);
+    anchors_free(&model->specialist.anchors);
+    trees_free(model->specialist.trees, model->specialist.tree_count);
+    grove_free(model->specialist.grove);
     neighbourhood_free(&model->neighbourhood);
     network_free(&model->network);
     schema_release(model->columns);
@@ -56,22 +57,14 @@ void model_free(struct model *model)
     free(model);
 }
 
-double *model_class_weights(const struct model *model, bool balanced)
+double *class_weights_of(const double *class_rows, size_t count, bool balanced)
 {
-    size_t count = model->classes.count;
     double rows = 0, *weights = NEW(double, count);
     for (size_t i = 0; i < count; i++)
-        rows += model->class_rows[i];
+        rows += class_rows[i];
     for (size_t i = 0; i < count; i++)
-        weights[i] = balanced ? rows / ((double)count * model->class_rows[i]) : 1;
+        weights[i] = balanced ? rows / ((double)count * class_rows[i]) : 1;
     return weights;
-}
-
-void model_credit_gains(struct model *model, size_t tree, struct gain *gains)
-{
-    for (size_t i = 0; i < model->trees[tree].node_count; i++)
-        model->facts[gains[i].column].importance += fmax(gains[i].amount, 0);
-    free(gains);
 }
 
 void model_share_importance(struct model *model)
@@ -92,12 +85,40 @@ void model_weigh_columns(struct model *model)
     model_share_importance(model);
 }
 
+double *model_extend_familiar(const struct model *model, const union cell *row)
+{
+    const struct anchors *anchors = &model->specialist.anchors;
+    if (anchors->rows == 0)
+        return NULL;
+    double *distances = anchors_distances(anchors, row), *extended = NULL;
+    size_t nearest = nearest_of(distances, anchors->rows), width = model->columns->count;
+    if (distances[nearest] <= model->specialist.reach) {
+        extended = NEW(double, extended_width(anchors, width));
+        anchors_extend(anchors, nearest, row, width, extended);
+    }
+    free(distances);
+    return extended;
+}
+
+/* One row at a time, as finding its anchor takes longer than the trees. */
+static void ask_either_trees(const struct model *model, const union cell *row, double *scores)
+{
+    double *extended = model_extend_familiar(model, row);
+    const union cell *read = extended ? as_cells(extended) : row;
+    grove_add_votes(extended ? model->specialist.grove : model->grove, &read, 1, scores,
+                    model->classes.count);
+    free(extended);
+}
+
 void model_predict(const struct model *model, const union cell *const *rows, size_t count,
                    double *probabilities)
 {
     size_t class_count = model->classes.count;
     memset(probabilities, 0, count * class_count * sizeof *probabilities);
-    if (model_has_trees(model))
+    if (model->specialist.grove)
+        for (size_t row = 0; row < count; row++)
+            ask_either_trees(model, rows[row], probabilities + row * class_count);
+    else if (model_has_trees(model))
         grove_add_votes(model->grove, rows, count, probabilities, class_count);
     else
         BEST_BUILD(network_apply)(&model->network, rows, count, probabilities);

@@ -1,6 +1,7 @@
 /* A trained classifier or detector, with all that it takes to make its input again. */
 #pragma once
 
+#include "learn/anchors.h"
 #include "learn/dataset.h"
 #include "learn/neighbourhood.h"
 #include "learn/network.h"
@@ -10,6 +11,7 @@
 #define RECIPE_LEARNER "learner"
 #define RECIPE_THRESHOLD "threshold"
 #define RECIPE_NEIGHBOUR "neighbour"
+#define RECIPE_REACH "reach"
 
 enum learner {
     LEARNER_FOREST,
@@ -31,6 +33,16 @@ struct column_facts {
 
 #define UNKNOWN_FACTS ((struct column_facts){NAN, NAN, 0, NAN, NAN})
 
+/* Boosted trees that judge a row in place of the model's own, if an anchor is within reach of it.
+ * They read the row as the anchors extend it. Zeroed means none. */
+struct specialist {
+    struct anchors anchors;
+    double reach;
+    struct tree *trees;
+    size_t tree_count;
+    struct grove *grove;
+};
+
 struct model {
     enum learner learner;
     struct schema *columns; /* the features it reads, with the recipe */
@@ -39,7 +51,8 @@ struct model {
     double *class_rows; /* training rows of each */
     struct tree *trees;
     size_t tree_count;
-    struct grove *grove;                /* the same trees, once the model is loaded */
+    struct grove *grove; /* the same trees, once the model is loaded */
+    struct specialist specialist;
     struct network network;             /* in place of trees */
     struct neighbourhood neighbourhood; /* in place of both */
     double threshold;                   /* the furthest from it that is still healthy */
@@ -55,13 +68,15 @@ struct model *model_new(const struct dataset *data, enum learner learner);
 void model_free(struct model *model);
 
 /* All 1, or if `balanced` the inverse of each class's size. The caller frees them. */
-double *model_class_weights(const struct model *model, bool balanced);
-/* Adds the gains of a tree's nodes to the columns' importance, and frees them. */
-void model_credit_gains(struct model *model, size_t tree, struct gain *gains);
+double *class_weights_of(const double *class_rows, size_t count, bool balanced);
 /* Scales the columns' importance to a sum of 1. */
 void model_share_importance(struct model *model);
 /* Sets the columns' importance from the size of their weights in the network's first layer. */
 void model_weigh_columns(struct model *model);
+
+/* The row as the specialist reads it, or NULL if it is not the specialist's. The caller frees it.
+ */
+double *model_extend_familiar(const struct model *model, const union cell *row);
 
 /* Gives each row a probability for each class. The model must be a loaded classifier. */
 void model_predict(const struct model *model, const union cell *const *rows, size_t count,

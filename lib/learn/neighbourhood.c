@@ -9,9 +9,7 @@
 enum { LEAST_RANK = 3, MOST_COMPARED = 32 };
 
 /* Chosen by cross-validation; normtrain(1) has the figures. */
-#define USUAL_SHARE                                                                                \
-    0.95 /* of the gaps between healthy neighbours, which a weight brings under 1                  \
-          */
+#define USUAL_SHARE 0.95     /* of the gaps between healthy neighbours come under 1 */
 #define LEAST_USUAL_GAP 0.03 /* bounds the weight of a column in which neighbours agree */
 #define FLAT_SPREAD 0.01     /* of its value, for a column that never moved */
 

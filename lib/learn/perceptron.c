@@ -217,7 +217,8 @@ struct model *perceptron_train(const struct dataset *data, const struct perceptr
         .options = options,
         .network = &model->network,
         .states = NEW(struct layer_state, options->hidden_count + 1),
-        .class_weights = model_class_weights(model, options->balanced),
+        .class_weights =
+            class_weights_of(model->class_rows, model->classes.count, options->balanced),
         .inputs = NEW(double, batch_rows *width),
         .mean_bias = 1,
         .square_bias = 1,

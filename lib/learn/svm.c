@@ -120,7 +120,7 @@ struct model *svm_train(const struct dataset *data, const struct svm_options *op
     struct network *network = &model->network;
     size_t class_count = model->classes.count, width = data->matrix.width, judged = 0;
     scaling_fit(&network->scaling, &data->matrix);
-    double *weights = model_class_weights(model, options->balanced);
+    double *weights = class_weights_of(model->class_rows, model->classes.count, options->balanced);
     struct training training = {
         .data = data,
         .model = model,

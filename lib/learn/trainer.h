@@ -3,7 +3,10 @@
 
 #include "learn/model.h"
 
+/* Returns NULL if it fails. */
+typedef struct model *training_method(const struct dataset *data, unsigned threads,
+                                      struct error *err);
+
 /* Loads the labelled rows, has `train` make a model of them, and writes that. */
-MUST_CHECK int train_and_write(struct reader *in,
-                               struct model *(*train)(const struct dataset *data, unsigned threads),
-                               unsigned threads, struct sink *out, struct error *err);
+MUST_CHECK int train_and_write(struct reader *in, training_method *train, unsigned threads,
+                               struct sink *out, struct error *err);

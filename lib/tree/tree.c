@@ -25,3 +25,10 @@ void tree_free(struct tree *tree)
     free(tree->shares);
     *tree = (struct tree){0};
 }
+
+void trees_free(struct tree *trees, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        tree_free(&trees[i]);
+    free(trees);
+}

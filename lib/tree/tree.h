@@ -35,3 +35,5 @@ uint32_t tree_add_nodes(struct tree *tree, size_t count);
 /* A leaf's shares must be added one after another. */
 void tree_add_share(struct tree *tree, uint32_t leaf, uint32_t class_id, double amount);
 void tree_free(struct tree *tree);
+/* Frees the array too. */
+void trees_free(struct tree *trees, size_t count);

@@ -82,7 +82,10 @@ def make_features(size: Size) -> None:
 def make_predictions(size: Size) -> None:
     """The columns are the classes."""
     shares = np.random.default_rng(0).dirichlet(np.ones(size.columns), 997).round(4)
-    pool = [f"c{row.argmax()},{row.max()},{text}" for row, text in zip(shares, texts(shares))]
+    pool = [
+        f"c{row.argmax()},{row.max()},{text}"
+        for row, text in zip(shares, texts(shares), strict=True)
+    ]
     lines = (
         f"n{n},{15 * t},{15 * t + 60},c{n % 4},{pool[(t + 31 * n) % 997]}"
         for t, n in instants(size)
@@ -99,7 +102,9 @@ def make_states(size: Size) -> None:
     states = np.random.default_rng(0).choice(
         ["OK", "WARNING", "CRITICAL"], (997, size.columns), p=[0.9, 0.05, 0.05]
     )
-    pool = [f"{int(row[0] != 'OK')},{text}" for row, text in zip(states, texts(states))]
+    pool = [
+        f"{int(row[0] != 'OK')},{text}" for row, text in zip(states, texts(states), strict=True)
+    ]
     lines = (f"{900 * t},n{n},{pool[(t + 31 * n) % 997]}" for t, n in instants(size))
     write_csv("states.csv", "time,node,label," + names("s", size.columns), lines)
     events = (

@@ -27,6 +27,7 @@ RECIPES = [
     Recipe("robust, small boosted trees", "-f robust", BOOSTING),
     Recipe("copies, robust, forest", "-f robust", FOREST, shifted=True),
     Recipe("copies, robust, small boosted trees", "-f robust", BOOSTING, shifted=True),
+    Recipe("the same, --relative", "-f robust", f"{BOOSTING} --relative", shifted=True),
 ]
 
 

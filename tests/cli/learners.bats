@@ -198,7 +198,7 @@ sys.stdout.buffer.write(data + msgpack.packb({"end": rows, "crc32": zlib.crc32(d
 
 @test "every kind of model of format version 1 gives what it gave" {
     cd "$DATA/v1"
-    for kind in boosting perceptron svm; do
+    for kind in boosting relative perceptron svm; do
         tswin -m $kind.model samples.zst | tsfeat -m $kind.model | rfpredict -m $kind.model |
             columns p_cachecopy,p_healthy,p_memleak | agree 1e-12 $kind.csv
     done

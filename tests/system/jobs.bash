@@ -38,7 +38,7 @@ chisel --merge --rank -o out/result sums sums
 chisel --using sums -k 1 -o out/result features
 rftrain --trees 2 -j 2 -o out/result features
 rftrain --merge -o out/result 1.part 2.part
-gbtrain --trees 2 -j 2 -o out/result features
+gbtrain --trees 2 --relative -j 2 -o out/result features
 mlptrain --hidden 3 --epochs 2 -o out/result features
 svmtrain -o out/result features
 normtrain --keep * -j 2 -o out/result features

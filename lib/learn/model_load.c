@@ -1,188 +1,21 @@
-#include "learn/model_file.h"
-
 #include "base/bounds.h"
+#include "learn/model_parts.h"
 
-enum part {
-    PART_COLUMNS,
-    PART_CLASSES,
-    PART_NODES,
-    PART_LEAVES,
-    PART_SCALING,
-    PART_WEIGHTS,
-    PART_NEIGHBOURS,
-    PART_RANGES,
-    PART_COUNT
+struct tree_reader {
+    struct tree *trees;
+    size_t count, capacity;
 };
-enum { MAX_PART_COLUMNS = 7, AXIS_NUMBERS = 3 };
-
-/* The first two parts start with a text, their `name`. */
-static const char *const part_names[] = {"columns", "classes",    "nodes",  "leaves", "scaling",
-                                         "weights", "neighbours", "ranges", NULL};
-static const char *const part_numbers[PART_COUNT][MAX_PART_COLUMNS] = {
-    [PART_COLUMNS] = {"differenced", "min", "max", "importance"},
-    [PART_CLASSES] = {"rows"},
-    [PART_NODES] = {"tree", "column", "threshold", "missing_left", "left", "weight"},
-    [PART_LEAVES] = {"tree", "node", "class", "amount"},
-    [PART_SCALING] = {"centre", "factor"},
-    [PART_WEIGHTS] = {"layer"},
-    [PART_NEIGHBOURS] = {"centre", "spread", "weight"},
-    [PART_RANGES] = {"low", "high"},
-};
-
-struct model_writer {
-    const struct model *model;
-    struct sink *out;
-    struct schema *schema;
-    struct error *err;
-    int status;
-};
-
-/* The names of a part's numbers. The weights have one more for each of a layer's outputs, and the
- * neighbours for each row. */
-static struct names numbers_of(enum part part, size_t outputs)
-{
-    struct names names = {0};
-    for (const char *const *name = part_numbers[part]; *name; name++)
-        names_add(&names, *name);
-    for (size_t i = 0; i < outputs; i++) {
-        char *name = mem_format("to_%zu", i);
-        names_add(&names, name);
-        free(name);
-    }
-    return names;
-}
-
-static void begin_wide_part(struct model_writer *writer, enum part part, size_t outputs)
-{
-    schema_release(writer->schema);
-    struct schema *schema = writer->schema = schema_new(KIND_MODEL);
-    schema->part = mem_strdup(part_names[part]);
-    if (part == PART_COLUMNS)
-        recipe_merge(&schema->recipe, &writer->model->columns->recipe);
-    if (part <= PART_CLASSES)
-        schema_append(schema, "name", TYPE_TEXT, ROLE_VALUE);
-    struct names numbers = numbers_of(part, outputs);
-    for (size_t i = 0; i < numbers.count; i++)
-        schema_append(schema, numbers.items[i], TYPE_DOUBLE, ROLE_VALUE);
-    names_free(&numbers);
-    writer->status = writer->status < 0 ? -1 : sink_header(writer->out, schema, writer->err);
-}
-
-static void begin_part(struct model_writer *writer, enum part part)
-{
-    begin_wide_part(writer, part, 0);
-}
-
-static void put(struct model_writer *writer, const char *name, const double *numbers)
-{
-    struct row row = {writer->schema, &(struct field){name, NAN}, as_cells(numbers)};
-    writer->status = writer->status < 0 ? -1 : sink_row(writer->out, &row, writer->err);
-}
-
-static void write_trees(struct model_writer *writer, const struct tree *trees, size_t count)
-{
-    begin_part(writer, PART_NODES);
-    for (size_t t = 0; t < count; t++) {
-        for (const struct tree_node *node = trees[t].nodes;
-             node < trees[t].nodes + trees[t].node_count; node++) {
-            if (node->column == LEAF)
-                put(writer, NULL, (double[]){(double)t, NAN, NAN, NAN, NAN, node->weight});
-            else
-                put(writer, NULL,
-                    (double[]){(double)t, node->column, node->threshold, node->missing_left,
-                               node->first, node->weight});
-        }
-    }
-    begin_part(writer, PART_LEAVES);
-    for (size_t t = 0; t < count; t++) {
-        for (size_t i = 0; i < trees[t].node_count; i++) {
-            for (size_t k = 0; k < trees[t].nodes[i].share_count; k++) {
-                const struct share *share = &trees[t].shares[trees[t].nodes[i].first + k];
-                put(writer, NULL, (double[]){(double)t, (double)i, share->class_id, share->amount});
-            }
-        }
-    }
-}
-
-static void write_network(struct model_writer *writer, const struct network *network)
-{
-    begin_part(writer, PART_SCALING);
-    for (size_t i = 0; i < network->layers[0].inputs; i++)
-        put(writer, NULL, (double[]){network->scaling.centres[i], network->scaling.factors[i]});
-    for (size_t i = 0; i < network->layer_count; i++) {
-        const struct layer *layer = &network->layers[i];
-        begin_wide_part(writer, PART_WEIGHTS, layer->outputs);
-        double *numbers = NEW(double, 1 + layer->outputs);
-        numbers[0] = (double)i;
-        for (size_t row = 0; row <= layer->inputs; row++) {
-            memcpy(numbers + 1, layer->weights + row * layer->stride,
-                   layer->outputs * sizeof *numbers);
-            put(writer, NULL, numbers);
-        }
-        free(numbers);
-    }
-}
-
-static void write_neighbourhood(struct model_writer *writer, const struct neighbourhood *hood)
-{
-    begin_wide_part(writer, PART_NEIGHBOURS, hood->rows);
-    double *numbers = NEW(double, AXIS_NUMBERS + hood->rows);
-    for (size_t i = 0; i < hood->width; i++) {
-        numbers[0] = hood->axes[i].centre;
-        numbers[1] = hood->axes[i].spread;
-        numbers[2] = hood->axes[i].weight;
-        memcpy(numbers + AXIS_NUMBERS, hood->positions + i * hood->rows,
-               hood->rows * sizeof *numbers);
-        put(writer, NULL, numbers);
-    }
-    free(numbers);
-}
-
-static void write_ranges(struct model_writer *writer, const struct column_facts *facts,
-                         size_t count)
-{
-    bool known = false;
-    for (size_t i = 0; i < count; i++)
-        known = known || !isnan(facts[i].low);
-    if (!known)
-        return;
-    begin_part(writer, PART_RANGES);
-    for (size_t i = 0; i < count; i++)
-        put(writer, NULL, (double[]){facts[i].low, facts[i].high});
-}
-
-int model_write(const struct model *model, struct sink *out, struct error *err)
-{
-    struct model_writer writer = {.model = model, .out = out, .err = err};
-    begin_part(&writer, PART_COLUMNS);
-    for (size_t i = 0; i < model->columns->count; i++) {
-        const struct column *column = &model->columns->columns[i];
-        const struct column_facts *facts = &model->facts[i];
-        put(&writer, column->name,
-            (double[]){column->role == ROLE_DIFFERENCE, facts->min, facts->max, facts->importance});
-    }
-    begin_part(&writer, PART_CLASSES);
-    for (size_t i = 0; i < model->classes.count; i++)
-        put(&writer, model->classes.items[i], &model->class_rows[i]);
-    if (model_has_trees(model))
-        write_trees(&writer, model->trees, model->tree_count);
-    else if (model->learner == LEARNER_NEIGHBOURS)
-        write_neighbourhood(&writer, &model->neighbourhood);
-    else
-        write_network(&writer, &model->network);
-    write_ranges(&writer, model->facts, model->columns->count);
-    schema_release(writer.schema);
-    return writer.status;
-}
 
 struct model_reader {
     struct sink sink;
     struct model *model;
     size_t part; /* NOT_FOUND for one that a later release added */
     unsigned parts_seen;
-    size_t name_slot, facts_capacity, tree_capacity;
+    size_t name_slot, facts_capacity;
+    struct tree_reader general, near;
     size_t scaled_columns, scaling_capacity, weight_capacity;
     size_t axis_capacity, position_capacity, ranged_columns;
+    size_t level_capacity, anchor_capacity;
     struct binding binding;
     double *numbers; /* of the latest row */
 };
@@ -192,12 +25,16 @@ static int damaged(const char *what, struct error *err)
     return fail(err, "the model is damaged: %s; train it again", what);
 }
 
+/* Of the parts that go on with to_0, to_1 and so on. */
+static const size_t leading_numbers[PART_COUNT] = {
+    [PART_WEIGHTS] = 1, [PART_NEIGHBOURS] = AXIS_NUMBERS, [PART_ANCHORS] = LEVEL_NUMBERS};
+
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
     struct model_reader *reader = (struct model_reader *)sink;
     if (schema_expect(schema, KIND_MODEL, err) < 0)
         return -1;
-    if ((reader->part = text_index(part_names, text_or(schema->part, ""))) == NOT_FOUND)
+    if ((reader->part = text_index(model_part_names, text_or(schema->part, ""))) == NOT_FOUND)
         return 0;
     bool weights = reader->part == PART_WEIGHTS; /* which have a header for each layer */
     if (!weights && reader->parts_seen >> reader->part)
@@ -206,9 +43,9 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     if (reader->part == PART_COLUMNS)
         recipe_merge(&reader->model->columns->recipe, &schema->recipe);
     reader->name_slot = schema_field(schema, "name");
-    size_t leading = weights ? 1 : reader->part == PART_NEIGHBOURS ? AXIS_NUMBERS : 0;
+    size_t leading = leading_numbers[reader->part];
     size_t outputs = leading ? max_size(schema->width, leading + 1) - leading : 0;
-    struct names wanted = numbers_of((enum part)reader->part, outputs);
+    struct names wanted = model_part_numbers((enum part)reader->part, outputs);
     RESIZE(reader->numbers, wanted.count);
     int status = binding_require(&reader->binding, &wanted, schema, "a model", err);
     names_free(&wanted);
@@ -241,23 +78,22 @@ static int take_class(struct model *model, const char *name, const double *numbe
     return 0;
 }
 
-static int take_node(struct model_reader *reader, const double *numbers, struct error *err)
+static int take_node(struct tree_reader *reader, size_t width, const double *numbers,
+                     struct error *err)
 {
-    struct model *model = reader->model;
-    if (numbers[0] == (double)model->tree_count) {
-        RESERVE(model->trees, reader->tree_capacity, model->tree_count + 1);
-        model->trees[model->tree_count++] = (struct tree){0};
+    if (numbers[0] == (double)reader->count) {
+        RESERVE(reader->trees, reader->capacity, reader->count + 1);
+        reader->trees[reader->count++] = (struct tree){0};
     }
-    if (model->tree_count == 0 || numbers[0] != (double)model->tree_count - 1)
+    if (reader->count == 0 || numbers[0] != (double)reader->count - 1)
         return damaged("its trees are out of order", err);
-    struct tree *tree = &model->trees[model->tree_count - 1];
+    struct tree *tree = &reader->trees[reader->count - 1];
     uint32_t number = tree_add_nodes(tree, 1);
     struct tree_node *node = &tree->nodes[number];
     node->weight = numbers[5];
     if (isnan(numbers[1]))
         return 0;
-    if (!is_index(numbers[1], model->columns->count) || !is_index(numbers[4], INT32_MAX) ||
-        numbers[4] <= number)
+    if (!is_index(numbers[1], width) || !is_index(numbers[4], INT32_MAX) || numbers[4] <= number)
         return damaged("a node leads nowhere", err);
     node->column = (uint32_t)numbers[1];
     node->threshold = numbers[2];
@@ -266,13 +102,14 @@ static int take_node(struct model_reader *reader, const double *numbers, struct 
     return 0;
 }
 
-static int take_share(struct model *model, const double *numbers, struct error *err)
+static int take_share(struct tree_reader *reader, size_t class_count, const double *numbers,
+                      struct error *err)
 {
     struct tree *tree =
-        is_index(numbers[0], model->tree_count) ? &model->trees[(size_t)numbers[0]] : NULL;
+        is_index(numbers[0], reader->count) ? &reader->trees[(size_t)numbers[0]] : NULL;
     const struct tree_node *node =
         tree && is_index(numbers[1], tree->node_count) ? &tree->nodes[(size_t)numbers[1]] : NULL;
-    if (!node || node->column != LEAF || !is_index(numbers[2], model->classes.count) ||
+    if (!node || node->column != LEAF || !is_index(numbers[2], class_count) ||
         !isfinite(numbers[3]) || node->share_count == MAX_CLASSES ||
         (node->share_count && node->first + node->share_count != tree->share_count))
         return damaged("a leaf is not valid", err);
@@ -340,11 +177,29 @@ static int take_range(struct model_reader *reader, const double *numbers, struct
     return 0;
 }
 
+static int take_level(struct model_reader *reader, const double *numbers, struct error *err)
+{
+    struct anchors *anchors = &reader->model->specialist.anchors;
+    bool valid = is_index(numbers[0], reader->model->columns->count) && numbers[1] > 0;
+    for (size_t i = 0; i < reader->binding.count; i++)
+        valid = valid && isfinite(numbers[i]);
+    if (!valid)
+        return damaged("its anchors are not valid", err);
+    anchors->rows = reader->binding.count - LEVEL_NUMBERS;
+    RESERVE(anchors->levels, reader->level_capacity, anchors->level_count + 1);
+    RESERVE(anchors->values, reader->anchor_capacity, (anchors->level_count + 1) * anchors->rows);
+    memcpy(anchors->values + anchors->level_count * anchors->rows, numbers + LEVEL_NUMBERS,
+           anchors->rows * sizeof *numbers);
+    anchors->levels[anchors->level_count++] = (struct level){(size_t)numbers[0], numbers[1]};
+    return 0;
+}
+
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct model_reader *reader = (struct model_reader *)sink;
     if (reader->part == NOT_FOUND)
         return 0;
+    const struct model *model = reader->model;
     double *numbers = reader->numbers;
     binding_gather(&reader->binding, row->cells, numbers);
     switch (reader->part) {
@@ -353,7 +208,9 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     case PART_CLASSES:
         return take_class(reader->model, row_text(row, reader->name_slot), numbers, err);
     case PART_NODES:
-        return take_node(reader, numbers, err);
+        return take_node(&reader->general, model->columns->count, numbers, err);
+    case PART_LEAVES:
+        return take_share(&reader->general, model->classes.count, numbers, err);
     case PART_SCALING:
         return take_scaling(reader, numbers, err);
     case PART_WEIGHTS:
@@ -362,14 +219,20 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         return take_axis(reader, numbers, err);
     case PART_RANGES:
         return take_range(reader, numbers, err);
+    case PART_ANCHORS:
+        return take_level(reader, numbers, err);
+    case PART_NEAR_NODES:
+        return take_node(&reader->near,
+                         extended_width(&model->specialist.anchors, model->columns->count), numbers,
+                         err);
     default:
-        return take_share(reader->model, numbers, err);
+        return take_share(&reader->near, model->classes.count, numbers, err);
     }
 }
 
-static int check_trees(const struct model *model, struct error *err)
+static int check_trees(const struct tree *trees, size_t count, struct error *err)
 {
-    for (const struct tree *tree = model->trees; tree < model->trees + model->tree_count; tree++)
+    for (const struct tree *tree = trees; tree < trees + count; tree++)
         for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->node_count;
              node++)
             if (node->column == LEAF ? node->share_count == 0 : node->first + 1 >= tree->node_count)
@@ -402,6 +265,21 @@ static int finish_detector(struct model *model, struct error *err)
     return 0;
 }
 
+static int finish_specialist(struct model *model, struct error *err)
+{
+    struct specialist *specialist = &model->specialist;
+    if (!specialist->trees && !specialist->anchors.rows)
+        return 0;
+    specialist->reach = recipe_number(&model->columns->recipe, RECIPE_REACH, NAN);
+    if (model->learner != LEARNER_BOOSTING || !specialist->trees || !specialist->anchors.rows ||
+        !(specialist->reach >= 0))
+        return damaged("its anchors do not fit it", err);
+    if (check_trees(specialist->trees, specialist->tree_count, err) < 0)
+        return -1;
+    specialist->grove = grove_new(specialist->trees, specialist->tree_count);
+    return 0;
+}
+
 static int finish(struct model_reader *reader, struct error *err)
 {
     struct model *model = reader->model;
@@ -413,12 +291,14 @@ static int finish(struct model_reader *reader, struct error *err)
         return fail(err, "the model's learner is '%s', which this release does not know; upgrade",
                     name);
     model->learner = (enum learner)learner;
+    if (finish_specialist(model, err) < 0)
+        return -1;
     if (model->learner == LEARNER_NEIGHBOURS)
         return finish_detector(model, err);
     if (model->columns->count == 0 || model->classes.count == 0 ||
         (model_has_trees(model) ? model->tree_count : model->network.layer_count) == 0)
         return damaged("a part of it is missing", err);
-    if (model->tree_count > 0 && check_trees(model, err) < 0)
+    if (model->tree_count > 0 && check_trees(model->trees, model->tree_count, err) < 0)
         return -1;
     if (!model_has_trees(model))
         return check_network(model, reader->scaled_columns, err);
@@ -433,6 +313,10 @@ struct model *model_load(const char *path, struct error *err)
     model->columns = schema_new(KIND_FEATURES);
     struct model_reader reader = {.sink = {take_header, take_row, NULL, NULL}, .model = model};
     int status = read_file_into(path, &whole, &reader.sink, err);
+    model->trees = reader.general.trees;
+    model->tree_count = reader.general.count;
+    model->specialist.trees = reader.near.trees;
+    model->specialist.tree_count = reader.near.count;
     binding_free(&reader.binding);
     free(reader.numbers);
     if (status < 0 && err->cause == ERROR_UPSTREAM) {

@@ -7,15 +7,21 @@
 
 /* Chosen by cross-validation. */
 enum { MOST_ANCHORS = 500 };
-#define FAMILIAR_SHARE 0.9 /* of the training rows, when their own run is left out */
+#define FAMILIAR_SHARE 0.9 /* of the training rows are within reach of another run's anchor */
+
+struct match {
+    size_t anchor;
+    double distance;
+    uint16_t class_id; /* of the row */
+};
 
 struct search {
     const struct dataset *data;
     const struct anchors *anchors;
     size_t *rows, count; /* those that are not copies */
     size_t *anchor_rows, anchor_count;
-    size_t *nearest; /* of each of the rows */
-    double *distances;
+    double *class_rows;
+    struct match *matches; /* of each of the rows */
 };
 
 /* The anchors are an even sample of the healthy rows. */
@@ -25,10 +31,12 @@ static void choose_rows(struct search *search)
     size_t healthy = healthy_class_among(&data->examples.classes), offered = 0;
     search->rows = NEW(size_t, data->rows);
     search->anchor_rows = NEW(size_t, data->rows);
+    search->class_rows = NEW(double, data->examples.classes.count);
     for (size_t row = 0; row < data->rows; row++) {
         if (data->is_copy[row])
             continue;
         search->rows[search->count++] = row;
+        search->class_rows[data->classes[row]]++;
         if (data->classes[row] == healthy)
             search->anchor_rows[offered++] = row;
     }
@@ -46,19 +54,6 @@ static bool anchors_span_runs(const struct search *search)
     return false;
 }
 
-static bool has_every_class(const struct search *search)
-{
-    size_t missing = search->data->examples.classes.count;
-    bool *seen = NEW(bool, missing);
-    for (size_t i = 0; i < search->count; i++) {
-        size_t class_id = search->data->classes[search->rows[i]];
-        missing -= !seen[class_id];
-        seen[class_id] = true;
-    }
-    free(seen);
-    return missing == 0;
-}
-
 static const char *what_is_lacking(const struct search *search)
 {
     if (search->anchor_count == 0)
@@ -67,7 +62,10 @@ static const char *what_is_lacking(const struct search *search)
         return "healthy rows of two runs or more";
     if (search->anchors->level_count == 0)
         return "a level that varies among healthy rows";
-    return has_every_class(search) ? NULL : "rows of each class that are not copies";
+    for (size_t i = 0; i < search->data->examples.classes.count; i++)
+        if (search->class_rows[i] == 0)
+            return "rows of each class that are not copies";
+    return NULL;
 }
 
 /* A new row will have no anchor from its own run, so a training row has none either. */
@@ -81,9 +79,27 @@ static void find_nearest(void *context, size_t item, unsigned worker)
     for (size_t i = 0; i < search->anchor_count; i++)
         if (data->stretches[search->anchor_rows[i]] == data->stretches[row])
             distances[i] = INFINITY;
-    search->nearest[item] = nearest_of(distances, search->anchor_count);
-    search->distances[item] = distances[search->nearest[item]];
+    size_t nearest = nearest_of(distances, search->anchor_count);
+    search->matches[item] = (struct match){nearest, distances[nearest], data->classes[row]};
     free(distances);
+}
+
+static int by_distance(const void *left, const void *right)
+{
+    const struct match *a = left, *b = right;
+    int order = compare_doubles(&a->distance, &b->distance);
+    return order ? order : a->class_id - b->class_id;
+}
+
+/* The classes count equally, or a rare fault would always be out of reach. It sorts the matches. */
+static double find_reach(const struct search *search)
+{
+    qsort(search->matches, search->count, sizeof *search->matches, by_distance);
+    double wanted = FAMILIAR_SHARE * (double)search->data->examples.classes.count;
+    const struct match *match = search->matches;
+    while ((wanted -= 1 / search->class_rows[match->class_id]) > 0)
+        match++;
+    return match->distance;
 }
 
 static int extend_rows(const struct search *search, struct matrix *extended, struct error *err)
@@ -93,7 +109,7 @@ static int extend_rows(const struct search *search, struct matrix *extended, str
         double *values = matrix_add_row(extended, err);
         if (!values)
             return -1;
-        anchors_extend(search->anchors, search->nearest[i], matrix_row(own, search->rows[i]),
+        anchors_extend(search->anchors, search->matches[i].anchor, matrix_row(own, search->rows[i]),
                        own->width, values);
     }
     return matrix_seal(extended, err);
@@ -126,18 +142,16 @@ static void grow_trees(struct model *model, const struct search *search,
 static int learn(struct model *model, struct search *search, const struct boosting_options *options,
                  unsigned threads, struct error *err)
 {
-    search->nearest = NEW(size_t, search->count);
-    search->distances = NEW(double, 2 * search->count);
+    search->matches = NEW(struct match, search->count);
     parallel_for(threads, search->count, find_nearest, search);
-    sort_doubles(search->distances, search->distances + search->count, search->count);
-    model->specialist.reach = search->distances[(size_t)(FAMILIAR_SHARE * (double)search->count)];
-    recipe_set_number(&model->columns->recipe, RECIPE_REACH, model->specialist.reach);
     struct matrix extended =
         matrix_new(extended_width(search->anchors, model->columns->count), MATRIX_MEMORY_BYTES);
     int status = extend_rows(search, &extended, err);
     if (status == 0)
         grow_trees(model, search, &extended, *options, threads);
     matrix_free(&extended);
+    model->specialist.reach = find_reach(search);
+    recipe_set_number(&model->columns->recipe, RECIPE_REACH, model->specialist.reach);
     return status;
 }
 
@@ -157,7 +171,7 @@ int specialist_train(struct model *model, const struct dataset *data,
     int status = lacking ? 0 : learn(model, &search, options, threads, err);
     free(search.rows);
     free(search.anchor_rows);
-    free(search.nearest);
-    free(search.distances);
+    free(search.class_rows);
+    free(search.matches);
     return status;
 }

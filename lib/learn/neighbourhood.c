@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { LEAST_RANK = 3, MOST_COMPARED = 32 };
+enum { LEAST_RANK = 3, MOST_COMPARED = 32, MOST_WIDENING = 4 };
 
 /* Chosen by cross-validation; normtrain(1) has the figures. */
 #define USUAL_SHARE 0.95     /* of the gaps between healthy neighbours come under 1 */
@@ -134,13 +134,28 @@ static double reference_value(const struct reference_rows *rows, size_t row, siz
     return rows->values[rows->chosen[row] * rows->width + column];
 }
 
+/* The mean distance from the centre, to which the furthest `share` of the values may add only so
+ * much, or a long fault would hide in its own spread. It changes the values. */
+static double spread_around(double centre, double *values, size_t count, double share)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - centre);
+    double most = count ? ranked(values, count, (size_t)ceil((1 - share) * (double)count)) : 0;
+    double mean = 0, capped_mean = 0;
+    for (size_t i = 0; i < count; i++) {
+        mean += values[i] / (double)count;
+        capped_mean += fmin(values[i], most) / (double)count;
+    }
+    return fmin(mean, MOST_WIDENING * capped_mean);
+}
+
 static void scale_column(void *context, size_t column, unsigned worker)
 {
     (void)worker;
     const struct fitting *fitting = context;
     const struct neighbourhood *hood = fitting->hood;
     struct axis *axis = &hood->axes[column];
-    double *values = column_of(hood, column), spread = 0;
+    double *values = column_of(hood, column);
     size_t count = 0;
     for (size_t row = 0; row < hood->rows; row++)
         if (isfinite(reference_value(fitting->rows, row, column)))
@@ -149,11 +164,12 @@ static void scale_column(void *context, size_t column, unsigned worker)
     bool counts = true;      /* whose medians are whole or half */
     bool flag = centre == 1; /* such as "up", in which a step of 1 is no noise */
     for (size_t i = 0; i < count; i++) {
-        spread += fabs(values[i] - centre) / (double)count;
         counts = counts && fmod(values[i], 0.5) == 0;
         flag = flag && values[i] >= 0 && values[i] <= 1;
     }
     const struct neighbourhood_options *options = fitting->options;
+    /* What is usually 0 comes in bursts, which are its only measure. */
+    double spread = spread_around(centre, values, count, centre == 0 ? 0 : options->contamination);
     double noise = fmax(options->tolerance * fabs(centre), options->coarse && counts && !flag);
     spread = fmin(fmax(spread, noise), DBL_MAX);
     if (spread == 0)

@@ -59,6 +59,12 @@ near() {
     is "$(grep -ciE '<script|https?:|src=|url\(' forensics.html)" 0
 }
 
+@test "a leak that fills a quarter of the log does not hide in its own spread" {
+    awk -v start=$T 'BEGIN { srand(1); print "time,used,switches"
+        for (i = 0; i < 2000; i++) print start + i "," 1e7 + 9000 * rand() + (i >= 1000 && i < 1500) * (i - 960) * 5e4 "," (i % 700 < 300 ? 350 : 1000) + 20 * rand() }' >log.csv
+    forensics --to csv log.csv | near 45 1000 1500
+}
+
 @test "a calm log gives no episode, and still a page" {
     night 3000 1 0 0 | forensics -o calm.html - | grep '^Nothing unusual on n07'
     grep -q '<path class=line d="M' calm.html

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "cli/cli.h"
 #include "live/follow.h"
 #include "series/join.h"
@@ -18,8 +16,8 @@ static void sort_into_sources(const struct text_list *operands, struct names *na
 {
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
-        size_t length = strcspn(operand, "=/");
-        bool named = length > 0 && operand[length] == '=' && access(operand, F_OK) != 0;
+        size_t length = source_prefix_length(operand);
+        bool named = length > 0;
         if (!named && is_ldms_companion(operand))
             continue;
         char *name = named ? mem_text(operand, length)

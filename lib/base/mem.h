@@ -3,7 +3,9 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -29,6 +31,13 @@ char *mem_strdup(const char *text);
 #define RESIZE(items, count) ((items) = mem_resize(items, count, sizeof(__typeof__(*(items)))))
 #define RESERVE(items, capacity, needed)                                                           \
     ((items) = mem_reserve(items, &(capacity), needed, sizeof(__typeof__(*(items)))))
+
+static inline uint64_t double_bits(double value)
+{
+    uint64_t result;
+    memcpy(&result, &value, sizeof result);
+    return result;
+}
 
 static inline size_t min_size(size_t a, size_t b)
 {

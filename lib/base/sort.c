@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/mem.h"
+
 enum { DIGITS = 8, RADIX = 256, INSERTION_LIMIT = 32 };
 
 int compare_doubles(const void *a, const void *b)
@@ -14,8 +16,7 @@ int compare_doubles(const void *a, const void *b)
 /* An integer that orders as the value does. */
 static inline uint64_t ordered_bits(double value)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    uint64_t bits = double_bits(value);
     return bits ^ (-(bits >> 63) | UINT64_C(1) << 63);
 }
 

@@ -47,9 +47,7 @@ void engine_free(struct engine *engine)
 
 static uint64_t first_bits(const struct series *series)
 {
-    uint64_t bits;
-    memcpy(&bits, series->samples, sizeof bits);
-    return bits;
+    return double_bits(series->samples[0]);
 }
 
 static void run_queue(struct engine *engine, const struct program *program)

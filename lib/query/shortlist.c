@@ -5,7 +5,7 @@
 /* A diverse list keeps reserves, as a later row may push several that it overlaps to the back. */
 enum { DIVERSE_RESERVE = 4, LEAST_SLACK = 64 };
 
-bool candidate_beats(const struct candidate *a, const struct candidate *b)
+static bool candidate_beats(const struct candidate *a, const struct candidate *b)
 {
     if (a->merit != b->merit)
         return a->merit > b->merit;

@@ -30,8 +30,6 @@ struct shortlist {
     struct candidate bar; /* the last that survived a cut */
 };
 
-bool candidate_beats(const struct candidate *a, const struct candidate *b);
-
 /* Copies the row if it stands a chance. */
 void shortlist_offer(struct shortlist *list, struct candidate candidate, const struct row *row);
 /* Leaves the wanted ones, best first. */

@@ -53,13 +53,19 @@ char *header_beside(const char *path)
     return NULL;
 }
 
+size_t source_prefix_length(const char *text)
+{
+    size_t length = strcspn(text, "=/");
+    return text[length] == '=' && access(text, F_OK) != 0 ? length : 0;
+}
+
 static char *choose_header(const char *path, const char *name, const struct text_list *headers)
 {
     const char *for_any = NULL;
     for (size_t i = 0; i < headers->count; i++) {
         const char *given = headers->items[i];
-        size_t length = strcspn(given, "=/");
-        if (given[length] != '=' || access(given, F_OK) == 0)
+        size_t length = source_prefix_length(given);
+        if (length == 0)
             for_any = given;
         else if (strlen(name) == length && strncmp(given, name, length) == 0)
             return mem_strdup(given + length + 1);

@@ -36,6 +36,9 @@ struct line_reader *source_lines(struct source *source, struct line *latest);
 /* NULL unless it is in the midst of frames. */
 struct decoder *source_decoder(struct source *source);
 
+/* The length of SOURCE in SOURCE=FILE; 0 if the text is just a file, as one that exists always is.
+ */
+size_t source_prefix_length(const char *text);
 /* A file's base name up to its first dot. The caller frees it. */
 char *source_name_of(const char *path);
 /* Whether this is one of LDMS's SCHEMA.HEADER or SCHEMA.KIND files. */

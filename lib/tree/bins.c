@@ -219,7 +219,7 @@ void binned_make(struct binned *binned, const struct matrix *matrix, const uint1
     uint32_t *sample = draw_sample(&binning, classes, class_count);
     union cell *copy = find_sample(&binning, sample);
     free(sample);
-    size_t band_rows = max_size(1, BAND_BYTES / sizeof(double) / width);
+    size_t band_rows = max_size(1, BAND_BYTES / sizeof(double) / max_size(width, 1));
     for (; binning.first_row < rows; binning.first_row = binning.end_row) {
         binning.end_row = min_size(binning.first_row + band_rows, rows);
         parallel_for(threads, (width + TASK_COLUMNS - 1) / TASK_COLUMNS, bin_task, &binning);

@@ -158,7 +158,7 @@ static inline void add_shares(const struct grove *grove, const struct leaf *leaf
 static void walk_rows(const struct grove *grove, const union cell *const *rows, size_t count,
                       double *sums, size_t class_count)
 {
-    int32_t reached[ROWS_ABREAST][TREES_ABREAST];
+    int32_t reached[ROWS_ABREAST][TREES_ABREAST] = {0};
     for (size_t tree = 0; tree < grove->tree_count; tree += TREES_ABREAST) {
         size_t trees = min_size(TREES_ABREAST, grove->tree_count - tree);
         for (size_t first = 0; first < count; first += ROWS_ABREAST) {

@@ -11,7 +11,15 @@ static inline void predict_something(const struct model *model)
     double *probabilities = NEW(double, 2 * model->classes.count);
     for (size_t i = 0; i < 2 * width; i++)
         cells[i].real = i < width ? (double)(i % 5) - 2 : NAN;
-    model_predict(model, (const union cell *[]){cells, cells + width}, 2, probabilities);
+    const union cell *rows[] = {cells, cells + width};
+    struct deviation *deviations = NEW(struct deviation, width);
+    if (model->learner != LEARNER_NEIGHBOURS)
+        model_predict(model, rows, 2, probabilities);
+    for (size_t i = 0; i < 2 && model->learner == LEARNER_NEIGHBOURS; i++) {
+        neighbourhood_distance(&model->neighbourhood, rows[i]);
+        neighbourhood_compare(&model->neighbourhood, rows[i], deviations);
+    }
+    free(deviations);
     free(cells);
     free(probabilities);
 }

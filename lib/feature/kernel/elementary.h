@@ -1,7 +1,7 @@
 /* Elementary functions, lane by lane. */
 #pragma once
 
-#include "feature/kernel/vec.h"
+#include "base/vec.h"
 
 /* For a function of the C library that is needed only a few times a series. */
 INLINE vec each_lane(double (*function)(double), vec x)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/vec.h"
 #include "feature/calculator.h"
-#include "feature/kernel/vec.h"
 
 enum intermediate {
     HAS_EXTREMES,

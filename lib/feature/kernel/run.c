@@ -1,12 +1,6 @@
 /* Loads series into lanes, runs a program on them, and stores each series' features. */
+#include "base/mem.h"
 #include "feature/kernel/families.h"
-
-INLINE uint64_t bits_at(const double *value)
-{
-    uint64_t result;
-    memcpy(&result, value, sizeof result);
-    return result;
-}
 
 static void find_varying(const double *window, size_t length, size_t width, bool *varies)
 {
@@ -21,7 +15,7 @@ static void find_varying(const double *window, size_t length, size_t width, bool
     for (; column < width; column++) {
         varies[column] = false;
         for (size_t i = 1; i < length && !varies[column]; i++)
-            varies[column] = bits_at(window + i * width + column) != bits_at(window + column);
+            varies[column] = double_bits(window[i * width + column]) != double_bits(window[column]);
     }
 }
 

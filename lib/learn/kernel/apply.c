@@ -1,6 +1,6 @@
 /* A vector lane is one output, and each adds its inputs in order, so every build agrees. */
 #include "base/mem.h"
-#include "feature/kernel/vec.h"
+#include "base/vec.h"
 #include "learn/network.h"
 
 enum { TILE_VECTORS = LAYER_TILE / LANES, TILE_ROWS = 4, BLOCK_ROWS = 4 * TILE_ROWS };

@@ -11,9 +11,7 @@ enum { TILE_ROWS = 96, ABREAST = 6 };
 /* NaN is above infinity, and -0 is 0. */
 INLINE uint64_t key_of(double value)
 {
-    uint64_t bits;
-    value += 0.0;
-    memcpy(&bits, &value, sizeof bits);
+    uint64_t bits = double_bits(value + 0.0);
     return (bits ^ (-(bits >> 63) | UINT64_C(1) << 63)) | -(uint64_t)(value != value);
 }
 
@@ -66,10 +64,11 @@ static __attribute__((noinline)) void search_column(const struct search_tree *tr
             keys[i] = column[(row + i) * ENCODE_COLUMNS];
             nodes[i] = descend(tree->keys, 1, keys[i]);
         }
-        for (unsigned left = tree->depth - 1; left > 0; left--)
+        for (unsigned left = tree->depth - 1; left > 0; left--) {
 #pragma GCC unroll 6
             for (size_t i = 0; i < ABREAST; i++)
                 nodes[i] = descend(tree->keys, nodes[i], keys[i]);
+        }
 #pragma GCC unroll 6
         for (size_t i = 0; i < ABREAST; i++)
             ((volatile uint8_t *)leaves)[row + i] = (uint8_t)nodes[i]; /* quicker one by one */

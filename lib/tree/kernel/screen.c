@@ -119,10 +119,11 @@ INLINE floats compare_rows(const struct crowd *crowd, struct task task, const in
 #pragma GCC unroll 4
         for (size_t k = 0; k < task.tallies; k++) {
             ints right[CUTS_ABREAST] = {0};
-            for (size_t end = end_of_tally(crowd, task, k); i < end; i++)
+            for (size_t end = end_of_tally(crowd, task, k); i < end; i++) {
 #pragma GCC unroll 4
                 for (size_t cut = 0; cut < CUTS_ABREAST; cut++)
                     right[cut] += (codes[i] > codes[last + cut]) & times[i];
+            }
 #pragma GCC unroll 4
             for (size_t cut = 0; cut < CUTS_ABREAST; cut++)
                 add_tally(&sides[cut], task, k, task.totals[k] - right[cut]);

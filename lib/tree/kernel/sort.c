@@ -1,5 +1,5 @@
 /* A bitonic sort, which has no branch and so sorts a column in each lane at once. */
-#include "feature/kernel/vec.h"
+#include "base/vec.h"
 #include "tree/kernel/kernels.h"
 
 enum { MOST_STAGES = 3 }; /* that are done in registers, between a load and a store */

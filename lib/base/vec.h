@@ -1,5 +1,5 @@
-/* The vector type of the instruction set being compiled for. A lane holds one series, and every
- * operation works on each lane alone, so the number of lanes never changes a result. */
+/* The vector type of the instruction set being compiled for. A lane holds one series or row, and
+ * every operation works on each lane alone, so the number of lanes never changes a result. */
 #pragma once
 
 #include <math.h>
@@ -35,7 +35,10 @@ typedef uint64_t bits __attribute__((vector_size(LANES * 8)));
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE vec splat(double value) { return value - (vec){0}; }
+INLINE vec splat(double value)
+{
+    return value - (vec){0};
+}
 
 INLINE bits bits_of(vec value)
 {
@@ -63,23 +66,50 @@ typedef bits mask;
 #define COMPARE(a, sign, predicate, b) ((mask)((a)sign(b)))
 #endif
 
-INLINE mask below(vec a, vec b) { return COMPARE(a, <, _CMP_LT_OQ, b); }
+INLINE mask below(vec a, vec b)
+{
+    return COMPARE(a, <, _CMP_LT_OQ, b);
+}
 
-INLINE mask at_most(vec a, vec b) { return COMPARE(a, <=, _CMP_LE_OQ, b); }
+INLINE mask at_most(vec a, vec b)
+{
+    return COMPARE(a, <=, _CMP_LE_OQ, b);
+}
 
-INLINE mask equal(vec a, vec b) { return COMPARE(a, ==, _CMP_EQ_OQ, b); }
+INLINE mask equal(vec a, vec b)
+{
+    return COMPARE(a, ==, _CMP_EQ_OQ, b);
+}
 
-INLINE mask unequal(vec a, vec b) { return COMPARE(a, !=, _CMP_NEQ_UQ, b); }
+INLINE mask unequal(vec a, vec b)
+{
+    return COMPARE(a, !=, _CMP_NEQ_UQ, b);
+}
 
-INLINE mask above(vec a, vec b) { return below(b, a); }
+INLINE mask above(vec a, vec b)
+{
+    return below(b, a);
+}
 
-INLINE mask at_least(vec a, vec b) { return at_most(b, a); }
+INLINE mask at_least(vec a, vec b)
+{
+    return at_most(b, a);
+}
 
-INLINE mask is_nan(vec a) { return unequal(a, a); }
+INLINE mask is_nan(vec a)
+{
+    return unequal(a, a);
+}
 
-INLINE mask unless(mask m) { return (mask)~m; }
+INLINE mask unless(mask m)
+{
+    return (mask)~m;
+}
 
-INLINE mask no_lanes(void) { return (mask){0}; }
+INLINE mask no_lanes(void)
+{
+    return (mask){0};
+}
 
 /* A bit for each lane that is true. */
 INLINE unsigned lane_set(mask m)
@@ -131,7 +161,10 @@ INLINE vec add_if(vec sum, mask m, vec value)
 #endif
 }
 
-INLINE vec count_if(vec count, mask m) { return add_if(count, m, splat(1)); }
+INLINE vec count_if(vec count, mask m)
+{
+    return add_if(count, m, splat(1));
+}
 
 /* A count in integers, which add with less delay than doubles. */
 typedef bits tally;
@@ -146,7 +179,10 @@ INLINE tally tally_if(tally count, mask m)
 }
 
 /* For a count below 2^52. */
-INLINE vec tally_value(tally count) { return from_bits(count | bits_of(splat(0x1p52))) - 0x1p52; }
+INLINE vec tally_value(tally count)
+{
+    return from_bits(count | bits_of(splat(0x1p52))) - 0x1p52;
+}
 
 /* The number of values of `i`, from 0 up to `n`, for which the mask is true. */
 #define COUNT_WHERE(i, n, condition)                                                               \
@@ -157,9 +193,15 @@ INLINE vec tally_value(tally count) { return from_bits(count | bits_of(splat(0x1
         tally_value(found);                                                                        \
     })
 
-INLINE vec one_if(mask m) { return only(m, splat(1)); }
+INLINE vec one_if(mask m)
+{
+    return only(m, splat(1));
+}
 
-INLINE vec nan_if(mask m, vec value) { return pick(m, splat(NAN), value); }
+INLINE vec nan_if(mask m, vec value)
+{
+    return pick(m, splat(NAN), value);
+}
 
 /* These two give `b` if either is NaN or both are zero, as x86 does. */
 INLINE vec least(vec a, vec b)
@@ -192,7 +234,10 @@ INLINE vec greatest(vec a, vec b)
 #endif
 }
 
-INLINE vec magnitude(vec a) { return from_bits(bits_of(a) & INT64_MAX); }
+INLINE vec magnitude(vec a)
+{
+    return from_bits(bits_of(a) & INT64_MAX);
+}
 
 INLINE vec root(vec a)
 {
@@ -214,4 +259,7 @@ INLINE vec load(const double *from)
     return value;
 }
 
-INLINE void store(double *to, vec value) { memcpy(to, &value, sizeof value); }
+INLINE void store(double *to, vec value)
+{
+    memcpy(to, &value, sizeof value);
+}

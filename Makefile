@@ -138,7 +138,7 @@ install: all
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -f $(COMMANDS:%=bin/%) $(COMMANDS:%=$(COMPLETIONS)/%) \
 		$(SHARED:pipelines/%=share/vitals/%) \
-		$(foreach page,$(notdir $(wildcard man/*)),share/man/man$(subst .,,$(suffix $(page)))/$(page))
+		$(foreach page,$(notdir $(wildcard man/*.[157])),share/man/man$(subst .,,$(suffix $(page)))/$(page))
 	cd "$(DESTDIR)$(PREFIX)" && if [ -d share/vitals ]; then find share/vitals -type d -empty -delete; fi
 
 deb:

@@ -258,12 +258,14 @@ static bool looks_ordinary(const struct lead *lead)
            !(lead->typical < lead->usual_low || lead->typical > lead->usual_high);
 }
 
-/* A group is shown by a metric whose unit is known, if it has one. */
+/* A group is shown by a metric whose unit is known, if one matters about as much as its first. In a
+ * sudden fault, metrics that have nothing else in common also move in step. */
 static size_t face_of(const struct verdict_log *log, const struct episode *episode, size_t group)
 {
     for (size_t i = group; i < episode->lead_count; i++) {
         const struct lead *lead = &episode->leads[i];
         if (lead->group == group && !looks_ordinary(lead) &&
+            lead->peak.share >= episode->leads[group].peak.share * 3 / 4 &&
             counts_kibibytes(log->terms.items[lead->peak.metric]))
             return i;
     }

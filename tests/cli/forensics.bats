@@ -65,6 +65,16 @@ near() {
     forensics --to csv log.csv | near 45 1000 1500
 }
 
+@test "of metrics in step, one with a known unit speaks for its equal, and not for a greater" {
+    step() {
+        awk -v start=$T -v header="$1" -v calm="$2" -v fault="$3" 'BEGIN { print "time," header
+            for (i = 0; i < 600; i++) print start + i "," (i >= 300 && i < 400 ? fault : calm) }' |
+            forensics --to csv - | columns reason1
+    }
+    is "$(step busy,PageTables::meminfo 0,7600 40,8500)" busy
+    is "$(step pages,PageTables::meminfo 1900,7600 2125,8500)" PageTables::meminfo
+}
+
 @test "a calm log gives no episode, and still a page" {
     night 3000 1 0 0 | forensics -o calm.html - | grep '^Nothing unusual on n07'
     grep -q '<path class=line d="M' calm.html

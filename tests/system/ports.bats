@@ -46,14 +46,14 @@ agrees() {
 }
 
 @test "on aarch64, with NEON, models give the same verdicts" {
-    root=$BUILT/arm64-root
+    sysroot=$BUILT/arm64-root
     msgpack=(libmsgpack-dev libmsgpackc2)
     if apt-cache show libmsgpack-c-dev >/dev/null 2>&1; then msgpack=(libmsgpack-c-dev libmsgpack-c2); fi
-    "$ROOT/.ci/sysroot" "$root" arm64 libzstd{-dev,1} zlib1g{-dev,} libcsv{-dev,3} libcmocka{-dev,0} "${msgpack[@]}"
-    libraries=$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu
-    export PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root
-    build aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CPPFLAGS="-isystem $root/usr/include" \
-        LDFLAGS="-L$root/usr/lib/aarch64-linux-gnu -Wl,-rpath,$libraries"
+    "$ROOT/.ci/sysroot" "$sysroot" arm64 libzstd{-dev,1} zlib1g{-dev,} libcsv{-dev,3} libcmocka{-dev,0} "${msgpack[@]}"
+    libraries=$sysroot/usr/lib/aarch64-linux-gnu:$sysroot/lib/aarch64-linux-gnu
+    export PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot
+    build aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CPPFLAGS="-isystem $sysroot/usr/include" \
+        LDFLAGS="-L$sysroot/usr/lib/aarch64-linux-gnu -Wl,-rpath,$libraries"
     aarch64-linux-gnu-objdump -d "$BUILT"/aarch64/obj/lib/feature/kernel/*.portable.o >kernels
     holds "$(grep -cE 'fmul\s+v[0-9]+\.2d' kernels) > 100"
     mkdir bin

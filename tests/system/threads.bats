@@ -35,8 +35,8 @@ same() {
     cmp expected result
     tscat --keep 'Mem*' -o few windows
     same tsfeat -f efficient -z few
-    head -c 3000000 windows >cut
-    run -1 checked tsfeat cut
+    head -c 3000000 windows >partial
+    run -1 checked tsfeat partial
 }
 
 @test "training and prediction" {

@@ -157,7 +157,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
     ),
     (
         make_states,
-        Size(500, 50, 20),
+        Size(2000, 50, 20),  # with fewer rows, the buffers of tsstates are not yet full
         [
             Job("tsstates events.csv", "/dev/null", SERIES),
             Job("trueexplain train", "states", AXES),

@@ -25,6 +25,7 @@ static bool has_decimal_comma(const char *line)
 
 bool label_layout_read(struct label_book *book, const struct names *wanted)
 {
+    errno = 0;
     FILE *file = fopen(book->path, "re");
     char *line = NULL;
     size_t size = 0, cells = 0;
@@ -46,6 +47,8 @@ bool label_layout_read(struct label_book *book, const struct names *wanted)
     while (fits && book->separator != ',' && !book->decimal_comma &&
            getline(&line, &size, file) > 0)
         book->decimal_comma = has_decimal_comma(line);
+    if (errno == ENOMEM)
+        mem_exhausted();
     if (file)
         fclose(file);
     free(line);

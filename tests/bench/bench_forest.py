@@ -149,7 +149,7 @@ class Races:
         self.targets.at_least("faster than scikit-learn", plain * TREES / trees / ours, 20)
         self.targets.at_least("faster than the faster of intelex and YDF", rival / ours, 2)
         gaps = [self.f1_gap(forest)]
-        if count < 10_000:  # where the seed moves a score by more than 0.01
+        if count < 10_000 or trees < TREES:  # where the seed moves a score by more than 0.01
             others = (RandomForestClassifier(trees, n_jobs=-1, random_state=s) for s in range(1, 5))
             gaps += [self.f1_gap(other.fit(*rows)) for other in others]
         what = f"macro F1 less scikit-learn's, {trees} trees each, mean of {len(gaps)}"

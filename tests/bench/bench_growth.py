@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from harness import SCRATCH, Targets, shell
@@ -62,6 +63,7 @@ def make_samples(size: Size) -> None:
     write_csv("labels.csv", "node,start,end,label", spans)
     write_csv("queries.csv", "node,start,end,predicted", ["n0,15,75,c0"])
     shell("tscat -o samples samples.csv; tswin -o windows samples; printf s >keys")
+    shell("tslabel -o labelled labels.csv windows")
 
 
 def make_features(size: Size) -> None:
@@ -127,6 +129,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
             Job("tsjoin a=/dev/stdin b=samples.csv", "samples", SERIES),
             Job("tswin", "samples", SERIES),
             Job("tslabel labels.csv", "samples", AXES),
+            Job("tsaugment", "labelled", WIDTH),
             Job("tsfeat", "windows", WIDTH),
             Job("allabel --keys keys --windows /dev/stdin asked.csv queries.csv", "windows", WIDTH),
         ],
@@ -152,6 +155,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
             Job("vote", "predictions", SERIES),
             Job("tsscore --healthy c0", "predictions", WIDTH),
             Job("tsalert --healthy c0 --prometheus out.prom", "predictions", SERIES),
+            Job("tsreport --healthy c0", "predictions", AXES, SORTING),
             Job("alquery", "pool", WIDTH),
         ],
     ),
@@ -167,28 +171,33 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
 ]
 
 
-def cost(job: Job) -> tuple[float, float]:
+def cost(job: Job, folder: Path) -> tuple[float, float]:
     """CPU seconds, and the peak of memory in MiB."""
-    (SCRATCH / "asked.csv").unlink(missing_ok=True)
+    (folder / "asked.csv").unlink(missing_ok=True)
     command = ["/usr/bin/time", "-f", "%M", "-o", "peak", *shlex.split(job.command), "-j", "1"]
     with (
-        (SCRATCH / "log").open("w") as log,
-        subprocess.Popen(["cat", job.reads], cwd=SCRATCH, stdout=subprocess.PIPE) as feeder,
+        (folder / "log").open("w") as log,
+        subprocess.Popen(["cat", job.reads], cwd=folder, stdout=subprocess.PIPE) as feeder,
     ):
         tool = subprocess.Popen(
-            command, cwd=SCRATCH, stdin=feeder.stdout, stdout=subprocess.DEVNULL, stderr=log
+            command, cwd=folder, stdin=feeder.stdout, stdout=subprocess.DEVNULL, stderr=log
         )
         _, tool.returncode, used = os.wait4(tool.pid, 0)
     if tool.returncode:
-        sys.exit(f"{job.command} failed:\n{(SCRATCH / 'log').read_text()}")
-    return used.ru_utime + used.ru_stime, int((SCRATCH / "peak").read_text()) / 1024
+        sys.exit(f"{job.command} failed:\n{(folder / 'log').read_text()}")
+    return used.ru_utime + used.ru_stime, int((folder / "peak").read_text()) / 1024
 
 
-def measure(
-    make: Callable[[Size], None], size: Size, jobs: list[Job], repeats: int
-) -> list[tuple[float, float]]:
+def prepare(make: Callable[[Size], None], size: Size, name: str) -> Path:
     make(size)
-    return [min(cost(job) for _ in range(repeats)) for job in jobs]
+    shell(f"rm -rf {name}; mkdir {name}; find . -maxdepth 1 -type f -exec mv -t {name} {{}} +")
+    return SCRATCH / name
+
+
+def measure(job: Job, folders: list[Path]) -> list[tuple[float, float]]:
+    """The sizes take turns, as the machine's speed drifts."""
+    rounds = [[cost(job, folder) for folder in folders] for _ in range(3)]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
 def main() -> None:
@@ -197,15 +206,14 @@ def main() -> None:
     misses = 0
     for make, size, jobs in GROUPS:
         print(f"{size.nodes} nodes of {size.rows} rows, {size.columns} columns")
-        usual = measure(make, size, jobs, 3)
-        grown = {
-            axis: measure(make, replace(size, **{axis: 10 * getattr(size, axis)}), jobs, 2)
-            for axis in AXES
-        }
-        for i, (job, (seconds, mib)) in enumerate(zip(jobs, usual, strict=True)):
+        folders = [prepare(make, size, "usual")] + [
+            prepare(make, replace(size, **{axis: 10 * getattr(size, axis)}), axis) for axis in AXES
+        ]
+        for job in jobs:
+            (seconds, mib), *grown = measure(job, folders)
             line = f"  {job.command[:19]:20}{1000 * seconds:7.0f} ms{mib:6.1f} MiB"
-            for axis in AXES:
-                time, memory = grown[axis][i][0] / seconds, grown[axis][i][1] / mib
+            for axis, (more_seconds, more_mib) in zip(AXES, grown, strict=True):
+                time, memory = more_seconds / seconds, more_mib / mib
                 slow, large = time > job.time, memory > (LINEAR if axis in job.holds else FLAT)
                 misses += slow + large
                 line += f"{time:9.1f}x{'!' if slow else ' '}{memory:5.1f}x{'!' if large else ' '}"

@@ -184,10 +184,29 @@ static void add_feature_name(struct buf *to, const char *name)
         buf_add_text(to, "count of");
         name += 2;
     }
-    for (; *name; name++)
+    const char *parameters = strstr(name, "__"); /* whose numbers must not run into the value */
+    for (; *name; name++) {
         if (*name != '_' || name[1] != '_')
             buf_add_char(to, (char)(*name == '_' ? ' ' : *name));
-    buf_add_char(to, ' ');
+        else
+            buf_add_text(to, name++ == parameters ? " (" : ", ");
+    }
+    buf_add_text(to, parameters ? ") " : " ");
+}
+
+/* The recommended recipe knows a leak by these. They are in the metric's own unit. */
+static const char *words_for_change(const char *feature)
+{
+    static const char *const words[][2] = {
+        {"change_over_sixth__q_0.25", "low change over a sixth of a window "},
+        {"change_over_sixth__q_0.5", "typical change over a sixth of a window "},
+        {"change_over_sixth__q_0.75", "high change over a sixth of a window "},
+        {"change_over_half__q_0.5", "typical change over half a window "},
+    };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (same_text(feature, words[i][0]))
+            return words[i][1];
+    return NULL;
 }
 
 /* `metric` gives the unit, and is empty for none. */
@@ -218,11 +237,14 @@ void add_evidence(struct buf *to, const struct inquest *inquest, const struct le
     const struct judged_window *window = inquest->log.windows;
     bool level = lead_is_level(inquest, lead);
     bool one_sample = window->end - window->start < 1.5 * inquest->period;
-    if (peak->feature != NOT_FOUND && !(level && one_sample))
+    const char *change = words_for_change(feature_of(inquest, lead));
+    if (change)
+        buf_add_text(to, change);
+    else if (peak->feature != NOT_FOUND && !(level && one_sample))
         add_feature_name(to, feature_of(inquest, lead));
     if (isnan(peak->value)) {
         buf_add_text(to, "has no value");
-    } else if (level || lead_is_extreme(inquest, lead)) {
+    } else if (level || change || lead_is_extreme(inquest, lead)) {
         buf_add_text(to, peak->value > peak->high  ? "up to "
                          : peak->value < peak->low ? "down to "
                                                    : "at ");

@@ -39,6 +39,15 @@ near() {
     is "$(grep -o '^[0-9]\. a' text)" '2. a'
 }
 
+@test "a feature is put in words that keep apart from its value" {
+    finding() {
+        lines start,end,predicted,confidence,reason1,share1,effect1,feature1,value1,low1,high1 \
+            "0,4,leak,1,Active::meminfo,1,1,$1,6144,0,1024" | tsreport | sed -n 's/^ *Active::meminfo *//p'
+    }
+    is "$(finding change_over_half__q_0.5)" 'typical change over half a window up to 6 MiB; healthy 0 to 1 MiB'
+    is "$(finding ar_coefficient__coeff_1__k_10)" 'ar coefficient (coeff 1, k 10) 6,144; healthy 0 to 1,024'
+}
+
 @test "tsreport refuses what it cannot report, and leaves the old page" {
     echo old >page
     refuses 1 "no column 'predicted'" tsreport --html page <(lines time,a 1,2)

@@ -16,13 +16,23 @@
  * one that a killed run left is found without listing the folder, and known by its free lock. */
 enum { SWEPT_NUMBERS = 8, MOST_NUMBERS = 10000 };
 
-static _Atomic(const char *) name_to_remove;
+/* A tool may replace a report or a model beside its output. */
+static _Atomic(const char *) names_to_remove[4];
+
+static void swap_name_to_remove(const char *old, const char *new)
+{
+    for (size_t i = 0; i < COUNT_OF(names_to_remove); i++)
+        if (atomic_compare_exchange_strong(&names_to_remove[i], &(const char *){old}, new))
+            return;
+}
 
 void replacement_abandon(void)
 {
-    const char *name = name_to_remove;
-    if (name)
-        unlink(name);
+    for (size_t i = 0; i < COUNT_OF(names_to_remove); i++) {
+        const char *name = names_to_remove[i];
+        if (name)
+            unlink(name);
+    }
 }
 
 static char *temporary_name(const char *target, unsigned number)
@@ -66,7 +76,8 @@ static int name_temporary(struct replacement *file,
     for (unsigned number = 0; number < MOST_NUMBERS; number++) {
         char *name = temporary_name(file->target, number);
         if (claim(file, name) == 0) {
-            name_to_remove = file->temporary = name;
+            file->temporary = name;
+            swap_name_to_remove(NULL, name);
             return 0;
         }
         int cause = errno;
@@ -99,7 +110,7 @@ static int claim_by_linking(struct replacement *file, const char *name)
 
 static void forget_temporary(struct replacement *file)
 {
-    name_to_remove = NULL;
+    swap_name_to_remove(file->temporary, NULL);
     free(file->temporary);
     file->temporary = NULL;
 }

@@ -16,7 +16,7 @@ MUST_CHECK int replacement_commit(struct replacement *file, struct error *err);
 /* Discards the file unless it was committed. */
 void replacement_close(struct replacement *file);
 
-/* Removes the newest replacement's temporary name. Safe in a signal handler. */
+/* Removes the temporary names of the open replacements. Safe in a signal handler. */
 void replacement_abandon(void);
 
 /* A nameless file in $TMPDIR. Returns its descriptor. */

@@ -18,7 +18,10 @@ make_inputs() {
     chisel --statistics -o sums features
     rftrain --trees 2 -o model features
     for part in 1 2; do rftrain --trees 2 --part $part/2 -o $part.part features; done
+    lines run,label,a__median 1,healthy,1 2,healthy,2 3,hog,8 4,hog,9 >runs.csv
+    gbtrain --trees 2 --relative -o relative.model runs.csv
     rfpredict -m model -o predictions features
+    rfpredict -m model --explain 2 -o explained features
     tslabel --clear predictions | alquery -n 3 --diverse -o queries
     trueexplain train -o states.model states.csv
 }
@@ -31,6 +34,7 @@ tsjoin -z -o out/result a=samples.csv b=samples.csv
 tsstates -o out/result events.csv
 tswin -w 4 -s 2 -o out/result samples.csv
 tslabel -o out/result labels.csv windows
+tsaugment -o out/result windows
 tsfeat -m model -j 2 -o out/result windows
 tssplit --by row --folds 2 -o out/result features
 chisel -k 2 -o out/result features
@@ -38,14 +42,17 @@ chisel --merge --rank -o out/result sums sums
 chisel --using sums -k 1 -o out/result features
 rftrain --trees 2 -j 2 -o out/result features
 rftrain --merge -o out/result 1.part 2.part
-gbtrain --trees 2 --relative -j 2 -o out/result features
+gbtrain --trees 2 -j 2 -o out/result features
+gbtrain --trees 2 --relative -j 2 -o out/result runs.csv
 mlptrain --hidden 3 --epochs 2 -o out/result features
 svmtrain -o out/result features
 normtrain --keep * -j 2 -o out/result features
 rfpredict -m model --explain 1 -j 2 -o out/result features
+rfpredict -m relative.model --explain 1 -o out/result runs.csv
 vote --to jsonl -o out/result predictions
 tsscore --to table -o out/result predictions
 tsalert --prometheus out/vitals.prom -o out/result predictions
+tsreport --windows windows --html out/page.html -o out/result explained
 alquery --suspect -n 2 -o out/result predictions
 allabel --keys keys --class hog --windows windows out/labels.csv queries
 trueexplain train -o out/result states.csv

@@ -7,7 +7,7 @@ long() {
     lines time,host,metric,value 1,n1,a,10 1,n1,b,11 1,n2,a,12 1,n2,b,13 2,n1,a,20 2,n1,b,21 2,n2,b,23 2,n2,a,22
 }
 
-by_metric() { long | sed 1q; long | sed 1d | sort -t, -k3,3 -k2,2; }
+by_metric() { long | sed -n 1p; long | sed 1d | sort -t, -k3,3 -k2,2; }
 
 @test "sadf's activities and devices become one row an instant" {
     is "$(tscat --to csv "$FILES/sadf.txt" 2>err)" \

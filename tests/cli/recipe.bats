@@ -6,7 +6,7 @@ train() { "$ROOT/pipelines/train" "$@"; }
 # Samples of four jobs, under names that no collector has. In jobs 3 and 4 `heap` grows.
 # made_up LEVEL PERIOD SEED
 made_up() {
-    lines job,label 1,healthy 2,healthy 3,leak 4,leak >labels.csv
+    [ -f labels.csv ] || lines job,label 1,healthy 2,healthy 3,leak 4,leak >labels.csv
     awk -v level="$1" -v period="$2" -v seed="$3" 'BEGIN {
         srand(seed); print "time,job,heap,load,total,per_core_x"
         for (job = 1; job <= 4; job++) for (i = 0; i < 150; i++)

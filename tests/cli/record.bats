@@ -1,7 +1,10 @@
 #!/usr/bin/env bats
 load helpers
 
-record() { exec "$ROOT/pipelines/record" --rounds 1 --period 0.05 --workers 1 --leak 96 "$@" 3>&-; }
+# Whatever started the tests may have had SIGINT ignored, which a shell cannot undo.
+record() {
+    exec env --default-signal=INT "$ROOT/pipelines/record" --rounds 1 --period 0.05 --workers 1 --leak 96 "$@" 3>&-
+}
 
 # Whatever the recording starts inherits its lock.
 all_have_ended() { flock -n out/.lock true; }
@@ -27,7 +30,7 @@ all_have_ended() { flock -n out/.lock true; }
 @test "Ctrl-C ends the command, its children and stress-ng, and keeps no part of a run" {
     for signal in INT TERM; do
         rm -rf out
-        # Without job control, a job in the background would ignore SIGINT.
+        # Job control gives it a process group of its own.
         set -m
         record --seconds 60 --seed "$(seed_that_injects_first)" --anomaly cpuoccupy out sh -c 'sleep 99 & sleep 99' 2>log &
         set +m

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "learn/baseline.h"
 
-/* Of a level's mean distance from its median. Chosen by cross-validation. */
+/* Of a level's mean distance from its median. */
 #define UNIT_SHARE 0.05
 
 /* A logarithm is dear, so it is taken of a product. This many factors cannot overflow. */

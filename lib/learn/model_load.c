@@ -1,6 +1,8 @@
 #include "base/bounds.h"
 #include "learn/model_parts.h"
 
+enum { AXIS_NUMBERS = 3, LEVEL_NUMBERS = 2 };
+
 struct tree_reader {
     struct tree *trees;
     size_t count, capacity;
@@ -55,6 +57,14 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
 static bool is_index(double value, size_t count)
 {
     return value >= 0 && value < (double)count && value == floor(value);
+}
+
+static bool are_finite(const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]))
+            return false;
+    return true;
 }
 
 static int take_column(struct model_reader *reader, const char *name, const double *numbers,
@@ -155,9 +165,7 @@ static int take_weights(struct model_reader *reader, const double *numbers, stru
 static int take_axis(struct model_reader *reader, const double *numbers, struct error *err)
 {
     struct neighbourhood *hood = &reader->model->neighbourhood;
-    bool valid = numbers[1] > 0 && numbers[2] >= 0;
-    for (size_t i = 0; i < reader->binding.count; i++)
-        valid = valid && isfinite(numbers[i]);
+    bool valid = numbers[1] > 0 && numbers[2] >= 0 && are_finite(numbers, reader->binding.count);
     hood->rows = reader->binding.count - AXIS_NUMBERS;
     RESERVE(hood->axes, reader->axis_capacity, hood->width + 1);
     RESERVE(hood->positions, reader->position_capacity, (hood->width + 1) * hood->rows);
@@ -180,9 +188,8 @@ static int take_range(struct model_reader *reader, const double *numbers, struct
 static int take_level(struct model_reader *reader, const double *numbers, struct error *err)
 {
     struct anchors *anchors = &reader->model->specialist.anchors;
-    bool valid = is_index(numbers[0], reader->model->columns->count) && numbers[1] > 0;
-    for (size_t i = 0; i < reader->binding.count; i++)
-        valid = valid && isfinite(numbers[i]);
+    bool valid = is_index(numbers[0], reader->model->columns->count) && numbers[1] > 0 &&
+                 are_finite(numbers, reader->binding.count);
     if (!valid)
         return damaged("its anchors are not valid", err);
     anchors->rows = reader->binding.count - LEVEL_NUMBERS;

@@ -17,7 +17,6 @@ enum part {
     PART_NEAR_LEAVES,
     PART_COUNT
 };
-enum { AXIS_NUMBERS = 3, LEVEL_NUMBERS = 2 };
 
 /* The first two parts start with a text, their `name`. */
 extern const char *const model_part_names[];

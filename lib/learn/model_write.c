@@ -35,6 +35,18 @@ static void put(struct model_writer *writer, const char *name, const double *num
     writer->status = writer->status < 0 ? -1 : sink_row(writer->out, &row, writer->err);
 }
 
+/* A row of a wide part: its leading numbers, and then to_0, to_1 and so on. */
+static void put_wide(struct model_writer *writer, const double *leading, const double *outputs,
+                     size_t output_count)
+{
+    size_t leading_count = writer->schema->width - output_count;
+    double *numbers = NEW(double, writer->schema->width);
+    memcpy(numbers, leading, leading_count * sizeof *numbers);
+    memcpy(numbers + leading_count, outputs, output_count * sizeof *numbers);
+    put(writer, NULL, numbers);
+    free(numbers);
+}
+
 static void write_trees(struct model_writer *writer, enum part nodes, enum part leaves,
                         const struct tree *trees, size_t count)
 {
@@ -69,30 +81,20 @@ static void write_network(struct model_writer *writer, const struct network *net
     for (size_t i = 0; i < network->layer_count; i++) {
         const struct layer *layer = &network->layers[i];
         begin_wide_part(writer, PART_WEIGHTS, layer->outputs);
-        double *numbers = NEW(double, 1 + layer->outputs);
-        numbers[0] = (double)i;
-        for (size_t row = 0; row <= layer->inputs; row++) {
-            memcpy(numbers + 1, layer->weights + row * layer->stride,
-                   layer->outputs * sizeof *numbers);
-            put(writer, NULL, numbers);
-        }
-        free(numbers);
+        for (size_t row = 0; row <= layer->inputs; row++)
+            put_wide(writer, (double[]){(double)i}, layer->weights + row * layer->stride,
+                     layer->outputs);
     }
 }
 
 static void write_neighbourhood(struct model_writer *writer, const struct neighbourhood *hood)
 {
     begin_wide_part(writer, PART_NEIGHBOURS, hood->rows);
-    double *numbers = NEW(double, AXIS_NUMBERS + hood->rows);
     for (size_t i = 0; i < hood->width; i++) {
-        numbers[0] = hood->axes[i].centre;
-        numbers[1] = hood->axes[i].spread;
-        numbers[2] = hood->axes[i].weight;
-        memcpy(numbers + AXIS_NUMBERS, hood->positions + i * hood->rows,
-               hood->rows * sizeof *numbers);
-        put(writer, NULL, numbers);
+        const struct axis *axis = &hood->axes[i];
+        put_wide(writer, (double[]){axis->centre, axis->spread, axis->weight},
+                 hood->positions + i * hood->rows, hood->rows);
     }
-    free(numbers);
 }
 
 static void write_ranges(struct model_writer *writer, const struct column_facts *facts,
@@ -112,15 +114,11 @@ static void write_specialist(struct model_writer *writer, const struct specialis
 {
     const struct anchors *anchors = &specialist->anchors;
     begin_wide_part(writer, PART_ANCHORS, anchors->rows);
-    double *numbers = NEW(double, LEVEL_NUMBERS + anchors->rows);
     for (size_t i = 0; i < anchors->level_count; i++) {
-        numbers[0] = (double)anchors->levels[i].column;
-        numbers[1] = anchors->levels[i].unit;
-        memcpy(numbers + LEVEL_NUMBERS, anchors->values + i * anchors->rows,
-               anchors->rows * sizeof *numbers);
-        put(writer, NULL, numbers);
+        const struct level *level = &anchors->levels[i];
+        put_wide(writer, (double[]){(double)level->column, level->unit},
+                 anchors->values + i * anchors->rows, anchors->rows);
     }
-    free(numbers);
     write_trees(writer, PART_NEAR_NODES, PART_NEAR_LEAVES, specialist->trees,
                 specialist->tree_count);
 }

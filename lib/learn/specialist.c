@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "learn/healthy_range.h"
 
-/* Chosen by cross-validation. */
+/* Cross-validation scores about the same with 400 to 1,000 anchors, and shares of 0.75 to 0.9. */
 enum { MOST_ANCHORS = 500 };
 #define FAMILIAR_SHARE 0.9 /* of the training rows are within reach of another run's anchor */
 

@@ -47,6 +47,7 @@ static int choose_key(struct csv_layout *layout, const char *const *usual, const
     struct csv_column *chosen = given ? find_column(layout, given, false) : NULL;
     if (given && !chosen)
         return fail(err, "no column '%s', which --%s names; check the header", given, usual[0]);
+    /* The list is never empty, which the analyser must be shown. */
     for (size_t i = 0; i == 0 || usual[i]; i++) {
         struct csv_column *column = find_column(layout, usual[i], false);
         column = column ? column : find_column(layout, usual[i], true);

@@ -27,6 +27,7 @@ enum leader_part {
     LEADER_COMMAND,
     LEADER_PID,
     LEADER_OWNER, /* the process's "job 4412", or else its cgroup's path; missing in the root */
+    LEADER_USER,
     /* The job or cgroup that leads as a whole, which need not be that process's. */
     LEADER_GROUP,
     LEADER_GROUP_VALUE,

@@ -2,6 +2,7 @@
 
 #include "format/proc/forks.h"
 #include "format/proc/programs.h"
+#include "format/proc/users.h"
 #include "text/number.h"
 
 /* The kernel gives times in hundredths of a second, so shorter intervals would be mostly noise. */
@@ -13,6 +14,7 @@ struct top {
     struct process_table table;
     struct fork_estimator forks;
     struct programs *programs;
+    struct users *users;
     struct node_totals previous;
     char *names[LEADER_KINDS][LEADER_PARTS];
     char pids[LEADER_KINDS][NUMBER_TEXT_BYTES];
@@ -23,6 +25,7 @@ struct top *top_new(const char *proc, const char *sys)
     struct top *top = NEW(struct top, 1);
     process_table_init(&top->table, proc);
     top->programs = programs_new(sys);
+    top->users = users_new(proc);
     top->previous = (struct node_totals){NAN, NAN, NAN, NAN};
     for (enum leader_kind kind = 0; kind < LEADER_KINDS; kind++)
         for (enum leader_part part = 0; part < LEADER_PARTS; part++)
@@ -36,6 +39,7 @@ void top_free(struct top *top)
         for (enum leader_part part = 0; part < LEADER_PARTS; part++)
             free(top->names[kind][part]);
     programs_free(top->programs);
+    users_free(top->users);
     free(top->forks.forks);
     process_table_free(&top->table);
     free(top);
@@ -69,6 +73,8 @@ static void add_leader(struct sample *sample, struct top *top, enum leader_kind 
     sample_add_text(sample, names[LEADER_COMMAND], leader.command);
     sample_add_text(sample, names[LEADER_PID], leader.command ? top->pids[kind] : NULL);
     sample_add_text(sample, names[LEADER_OWNER], leader.owner);
+    sample_add_text(sample, names[LEADER_USER],
+                    leader.command ? user_of_process(top->users, leader.pid) : NULL);
     sample_add_text(sample, names[LEADER_GROUP], leader.group);
     sample_add_number(sample, NULL, names[LEADER_GROUP_VALUE], NULL,
                       to_thousandths(leader.group_value));

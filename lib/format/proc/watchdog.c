@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -204,4 +205,17 @@ bool watched_statvfs(struct watched_thread *thread, const char *path, struct sta
     if (succeeded)
         *result = own;
     return succeeded;
+}
+
+const char *watched_user_name(struct watched_thread *thread, uid_t user)
+{
+    enum { ENTRY_BYTES = 16 << 10 };
+    struct passwd entry, *found = NULL;
+    thread->text.length = 0;
+    char *room = buf_room(&thread->text, ENTRY_BYTES);
+    if (!begin_call(thread, "passwd"))
+        return NULL;
+    getpwuid_r(user, &entry, room, ENTRY_BYTES, &found);
+    end_call(thread);
+    return found ? found->pw_name : NULL;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/statvfs.h>
+#include <sys/types.h>
 
 /* While a watchdog has this many threads left behind, its loops visit nothing. */
 enum { MAX_STUCK_THREADS = 8 };
@@ -26,3 +27,5 @@ void watchdog_for_each(struct watchdog *watchdog, size_t count,
  * is valid until the next call. */
 char *watched_read(struct watched_thread *thread, const char *path);
 bool watched_statvfs(struct watched_thread *thread, const char *path, struct statvfs *result);
+/* Returns NULL if the user has no name. The text is valid until the next call. */
+const char *watched_user_name(struct watched_thread *thread, uid_t user);

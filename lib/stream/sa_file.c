@@ -1,6 +1,7 @@
 #include "stream/sa_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -32,10 +33,10 @@ static int copy_input(struct input *in, int fd, struct error *err)
     return status == READ_END ? 0 : -1;
 }
 
-static int run_sadf(const char *name, const int fds[STREAMS], bool salvage, struct error *err)
+/* Gives its exit status. */
+static int run_sadf(const char *name, const char *const *arguments, const int fds[STREAMS],
+                    int *status, struct error *err)
 {
-    static const char *const arguments[] = {"sadf", "-d", "/dev/stdin", "--",
-                                            "-A",   "-F", "MOUNT",      NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAMS; i++)
@@ -49,9 +50,43 @@ static int run_sadf(const char *name, const int fds[STREAMS], bool salvage, stru
                     "%s: this is a binary file of sysstat, and sadf cannot be run: %s; install "
                     "sysstat, or give the output of sadf -d FILE -- -A",
                     name, strerror(spawn_error));
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    while (waitpid(child, status, 0) < 0 && errno == EINTR)
         continue;
+    return 0;
+}
+
+static bool make_empty(int fd)
+{
+    return ftruncate(fd, 0) == 0 && lseek(fd, 0, SEEK_SET) == 0;
+}
+
+/* Replaces a file of an older sysstat by one in the present format, and returns whether it has. */
+static bool upgrade(const char *name, int fds[STREAMS])
+{
+    static const char *const arguments[] = {"sadf", "-c", "/dev/stdin", NULL};
+    int status = 0, quiet = open("/dev/null", O_WRONLY | O_CLOEXEC), old = fds[STDIN_FILENO];
+    bool has_run = quiet >= 0 && run_sadf(name, arguments, (int[]){old, fds[STDOUT_FILENO], quiet},
+                                          &status, &(struct error){0}) == 0;
+    if (quiet >= 0)
+        close(quiet);
+    if (!has_run || status != 0 || lseek(fds[STDOUT_FILENO], 0, SEEK_END) == 0) {
+        make_empty(fds[STDOUT_FILENO]);
+        return false;
+    }
+    fds[STDIN_FILENO] = fds[STDOUT_FILENO];
+    fds[STDOUT_FILENO] = old;
+    return make_empty(old) && make_empty(fds[STDERR_FILENO]);
+}
+
+static int convert(const char *name, int fds[STREAMS], bool salvage, struct error *err)
+{
+    static const char *const arguments[] = {"sadf", "-d", "/dev/stdin", "--",
+                                            "-A",   "-F", "MOUNT",      NULL};
+    int status = 0;
+    if (run_sadf(name, arguments, fds, &status, err) < 0 ||
+        (status != 0 && lseek(fds[STDOUT_FILENO], 0, SEEK_END) == 0 && upgrade(name, fds) &&
+         run_sadf(name, arguments, fds, &status, err) < 0))
+        return -1;
     bool has_output = lseek(fds[STDOUT_FILENO], 0, SEEK_END) > 0;
     if (status == 0)
         return has_output
@@ -77,8 +112,7 @@ int sa_file_convert(struct input *in, bool salvage, struct error *err)
         if ((fds[i] = memfd_create("sadf", MFD_CLOEXEC)) < 0)
             status = fail(err, "%s: cannot make a file for sadf: %s", name, strerror(errno));
     if (status == 0)
-        status =
-            copy_input(in, fds[STDIN_FILENO], err) < 0 ? -1 : run_sadf(name, fds, salvage, err);
+        status = copy_input(in, fds[STDIN_FILENO], err) < 0 ? -1 : convert(name, fds, salvage, err);
     for (int i = 0; i < STREAMS; i++)
         if (fds[i] >= 0 && (i != STDOUT_FILENO || status < 0))
             close(fds[i]);

@@ -98,3 +98,19 @@ by_time() {
     printf '\x96\xd5\x75\x21' >sa24
     refuses 1 'sa24: this is a binary file of sysstat, and sadf cannot be run' env PATH=/nowhere "$(command -v tscat)" sa24
 }
+
+@test "comments, a summary with no colon, and a row of negative numbers are no new header" {
+    { report 2026-03-01 10:00:00 10:00:01 && lines '10:00:02  -1,00' '10:00:03  2,00' 'Summary   2,00' '## FooterEnd'; } >sar.txt
+    is "$(tscat sar.txt | columns proc/s)" 1.5 -1 2
+}
+
+@test "a binary file of an older release is brought up to date first" {
+    printf '\x96\xd5\x70\x21old' >sa24
+    mkdir bin
+    cat >bin/sadf <<END
+#!/bin/sh
+if [ "\$1" = -c ]; then echo new; else grep -q new /dev/stdin && cat "$DATA/collectors/sadf.txt"; fi
+END
+    chmod +x bin/sadf
+    cmp <(PATH=$PWD/bin:$PATH tscat --to csv sa24) <(tscat --to csv "$DATA/collectors/sadf.txt")
+}

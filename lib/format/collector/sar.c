@@ -190,10 +190,12 @@ static int take_line(void *state, struct collector_context *context, const struc
     }
     struct time_of_day clock;
     size_t start = sar_scan_clock(line, &clock);
+    /* Scripts that keep a report add comments of their own. */
     if (start == 0)
-        return sysstat_is_summary(line) ? 0
-                                        : fail(err, "the line is not part of a report of sar; "
-                                                    "correct it, or use --skip-bad");
+        return sysstat_is_summary(line) || line->text[0] == '#'
+                   ? 0
+                   : fail(err, "the line is not part of a report of sar; "
+                               "correct it, or use --skip-bad");
     bool is_header = sysstat_is_header(line, start);
     const struct buf *lone = &sar->report.lone_header;
     if (!is_header && sar->names.count == 0 && lone->length > 0 &&

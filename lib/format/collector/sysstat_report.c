@@ -59,8 +59,8 @@ enum format_match sysstat_first_header(const struct line *first, struct peek *re
 bool sysstat_is_header(const struct line *line, size_t start)
 {
     for (size_t i = start; i < line->length; i++) {
-        const char *word = line->text + i;
-        if (is_digit(*word) && (i == start || word[-1] == ' ') &&
+        const char *word = line->text + i + (line->text[i] == '-' && i + 1 < line->length);
+        if (is_digit(*word) && (i == start || line->text[i - 1] == ' ') &&
             word[strspn(word, "0123456789")] != '/')
             return false;
     }
@@ -69,7 +69,11 @@ bool sysstat_is_header(const struct line *line, size_t start)
 
 bool sysstat_is_summary(const struct line *line)
 {
-    return !is_digit(line->text[0]) && (line_holds(line, ":") || line_holds(line, "\uff1a"));
+    /* Some versions leave the colon out of the summary of USB devices. */
+    bool is_of_usb = line->length > strlen("Summary ") &&
+                     memcmp(line->text, "Summary ", strlen("Summary ")) == 0;
+    return is_of_usb ||
+           (!is_digit(line->text[0]) && (line_holds(line, ":") || line_holds(line, "\uff1a")));
 }
 
 /* Returns where the names start, or 0 if the line is no header. */

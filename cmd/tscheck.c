@@ -1,15 +1,17 @@
+#include "cli/rule_options.h"
 #include "cli/signal_options.h"
 #include "detect/check/check_stage.h"
 
 static struct signal_arguments given;
 static struct check_options checking;
-static const char *step, *rules_path;
+static struct rule_files rule_files;
+static const char *step;
 static bool lists;
 
 static const struct cli_option options[] = {
     STEP_OPTION(step),
     FLAG(0, "states", &checking.writes_states, "write the state of each check, and no verdict"),
-    TEXT(0, "rules", "FILE", &rules_path, "use these checks in place of the built-in ones"),
+    RULE_OPTIONS(rule_files),
     FLAG(0, "list", &lists, "print the checks, as a file for --rules"),
     SIGNAL_OPTIONS(given),
     {0},
@@ -28,10 +30,7 @@ static int run(struct job *job, struct error *err)
 {
     struct buf text = {0};
     struct rules rules = {0};
-    int status = rules_read_text(rules_path, &text, err);
-    if (status == 0)
-        status =
-            rules_parse(&rules, buf_text(&text), text_or(rules_path, "the built-in rules"), err);
+    int status = rules_load(&rules, &rule_files, lists ? &text : NULL, err);
     if (status == 0 && lists)
         buf_add_text(writer_plain_text(job->out), buf_text(&text));
     else if (status == 0)

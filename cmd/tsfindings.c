@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/note.h"
+#include "cli/rule_options.h"
 #include "cli/signal_options.h"
 #include "forensics/input/log_reading.h"
 #include "forensics/investigate.h"
@@ -38,6 +39,7 @@ static const struct cli_option options[] = {
     TEXT(0, "healthy", "NAME", &asked.normal_class, "their normal class, if they do not tell"),
     FLAG(0, "samples", &writes_samples, "write the joined samples, for a model, and no findings"),
     LIST(0, "remark", "TEXT", &remarks, "a line to put under the heading"),
+    RULE_OPTIONS(asked.rules),
     SIGNAL_OPTIONS(given),
     {0},
 };

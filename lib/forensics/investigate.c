@@ -2,18 +2,20 @@
 
 #include "base/sort.h"
 #include "forensics/analysis/around.h"
+#include "forensics/analysis/classify.h"
 #include "forensics/analysis/context.h"
-#include "forensics/analysis/hindsight.h"
-#include "forensics/analysis/incidents.h"
-#include "forensics/analysis/reasons.h"
-#include "forensics/analysis/story.h"
+#include "forensics/analysis/correlate.h"
+#include "forensics/analysis/explain.h"
+#include "forensics/analysis/narrative.h"
+#include "forensics/analysis/recurrence.h"
+#include "forensics/analysis/suppress.h"
+#include "forensics/detectors/event_logs.h"
+#include "forensics/detectors/excursions.h"
+#include "forensics/detectors/gaps.h"
+#include "forensics/detectors/model_episodes.h"
+#include "forensics/detectors/sample_stage.h"
+#include "forensics/detectors/service_states.h"
 #include "forensics/input/log_reading.h"
-#include "forensics/signs/event_signs.h"
-#include "forensics/signs/excursions.h"
-#include "forensics/signs/gap_signs.h"
-#include "forensics/signs/model_signs.h"
-#include "forensics/signs/sample_signs.h"
-#include "forensics/signs/state_signs.h"
 
 enum { FEWEST_SAMPLES = 3, SAMPLES_OF_A_HINT = 20 };
 
@@ -52,20 +54,20 @@ static int check_coverage(struct investigation *self, struct error *err)
 static int read_samples(struct investigation *self, const struct log_set *logs, struct writer *out,
                         struct error *err)
 {
-    struct sink *signs = sample_signs_new(self, true);
-    struct sink *filter = filter_new(&self->options->filtering, signs, err);
+    struct sink *detections = sample_stage_new(self, true);
+    struct sink *filter = filter_new(&self->options->filtering, detections, err);
     int status = filter ? log_set_read_samples(logs, false, filter, out, err) : -1;
     if (status == 0)
-        status = sink_finish(signs, err);
+        status = sink_finish(detections, err);
     sink_free(filter);
-    sink_free(signs);
+    sink_free(detections);
     return status;
 }
 
 static int read_logs(struct investigation *self, const struct log_set *logs, struct writer *out,
                      struct error *err)
 {
-    if (rules_parse(&self->rules, builtin_rules, "the built-in rules", err) < 0 ||
+    if (rules_load(&self->rules, &self->options->rules, NULL, err) < 0 ||
         read_samples(self, logs, out, err) < 0)
         return -1;
     for (size_t node = 0; node < self->node_names.count; node++) {
@@ -81,104 +83,97 @@ static int read_logs(struct investigation *self, const struct log_set *logs, str
     return read_events(self, logs, err) < 0 ? -1 : check_coverage(self, err);
 }
 
-static int by_node_and_time(const void *left, const void *right)
+static int by_time(const void *left, const void *right)
 {
-    const struct sign *a = left, *b = right;
-    if (a->node != b->node)
-        return a->node < b->node ? -1 : 1;
+    const struct detection *a = left, *b = right;
     int order = compare_doubles(&a->span.start, &b->span.start);
-    order = order ? order : (int)a->finder - (int)b->finder;
-    order = order ? order : (int)b->gravity - (int)a->gravity;
+    order = order ? order : (int)a->origin - (int)b->origin;
+    order = order ? order : compare_assessments(b->assessment, a->assessment);
     order = order ? order : strcmp(text_or(a->culprit, ""), text_or(b->culprit, ""));
     return order ? order : strcmp(text_or(a->evidence, ""), text_or(b->evidence, ""));
 }
 
-static void sort_signs(struct investigation *self)
+static void sort_by_time(struct detection_list *list)
 {
-    if (self->sign_count > 1)
-        qsort(self->signs, self->sign_count, sizeof *self->signs, by_node_and_time);
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof *list->items, by_time);
 }
 
 /* A fault of a service or a check that fills most of a log is a condition of the node. */
-static void mark_standing_signs(struct investigation *self)
+static void mark_standing(const struct investigation *self, size_t node,
+                          struct detection_list *list)
 {
-    for (size_t i = 0; i < self->sign_count; i++) {
-        struct sign *sign = &self->signs[i];
-        const struct trace *trace = trace_of(self, sign->node);
-        struct span all =
-            trace->count ? trace_span(trace) : (struct span){self->extent.start, self->extent.end};
-        if (sign->finder == BY_CHECK)
-            sign->span.start = fmax(sign->span.start, fmin(all.start, sign->span.end));
-        sign->is_standing |= sign->finder <= BY_DRAIN &&
-                             sign->span.start <= all.start + node_slack(self, sign->node) &&
-                             span_length(sign->span) > fmax(span_length(all) / 2, 3600);
+    const struct trace *trace = trace_of(self, node);
+    struct span all =
+        trace->count ? trace_span(trace) : (struct span){self->extent.start, self->extent.end};
+    FOR_EACH_DETECTION(detection, list) {
+        struct span *span = &detection->span;
+        if (detection->origin == BY_CHECK)
+            span->start = fmax(span->start, fmin(all.start, span->end));
+        detection->is_standing |= detection->origin <= BY_OPERATOR &&
+                                  span->start <= all.start + node_tolerance(self, node) &&
+                                  span_length(*span) > fmax(span_length(all) / 2, 3600);
     }
 }
 
-static void keep_looked_at(struct investigation *self)
+/* Cuts the finding to the times that are asked for. One that only touches them is left out. */
+static bool is_looked_at(struct finding *finding, const void *investigation)
 {
+    const struct investigation *self = investigation;
     struct span looked = self->options->looked;
-    size_t kept = 0;
-    for (size_t i = 0; i < self->finding_count; i++) {
-        struct finding *finding = &self->findings[i];
-        /* One that only touches the span is of the time beside it. */
-        double least = fmin(span_length(finding->span),
-                            fmin(node_slack(self, finding->node) / 3, span_length(looked) / 2));
-        finding->span = (struct span){fmax(finding->span.start, looked.start),
-                                      fmin(finding->span.end, looked.end)};
-        if (span_length(finding->span) >= least)
-            self->findings[kept++] = *finding;
-        else
-            finding_free(finding);
-    }
-    self->finding_count = kept;
-    self->extent.start = fmax(self->extent.start, looked.start);
-    self->extent.end = fmax(fmin(self->extent.end, looked.end), self->extent.start);
+    double least = fmin(span_length(finding->span),
+                        fmin(node_tolerance(self, finding->node) / 3, span_length(looked) / 2));
+    finding->span =
+        (struct span){fmax(finding->span.start, looked.start), fmin(finding->span.end, looked.end)};
+    return span_length(finding->span) >= least;
 }
 
-/* Findings that are as grave and about as long stay in order of time. */
-static int by_gravity(const void *left, const void *right)
+/* Each stage has a file in analysis/, whose header says what it takes and gives. */
+static struct finding_list analyse_node(struct investigation *self, size_t node)
 {
-    const struct finding *a = left, *b = right;
-    int order = (int)b->is_asked_for - (int)a->is_asked_for;
-    order = order ? order : (int)b->gravity - (int)a->gravity;
-    order = order ? order : compare_doubles(&b->weight, &a->weight);
-    order = order ? order : compare_doubles(&a->span.start, &b->span.start);
-    return order ? order : (a->lead > b->lead) - (a->lead < b->lead);
-}
+    const struct forensics_options *options = self->options;
+    struct detection_list *detections = &self->nodes[node].detections;
+    double tolerance = node_tolerance(self, node);
+    mark_standing(self, node, detections);
+    sort_by_time(detections);
+    suppress_warm_ups(detections, tolerance);
+    explain(self, node, detections);
+    sort_by_time(detections);
+    suppress_normal_load(self, node, detections);
+    suppress_scheduled(self, node, detections);
 
-static void rank_findings(struct investigation *self)
-{
-    for (size_t i = 0; i < self->finding_count; i++) {
-        struct finding *finding = &self->findings[i];
-        double strength = finding->gravity == GRAVITY_UNUSUAL || finding->is_asked_for
-                              ? self->signs[finding->lead].strength
-                              : 1;
-        finding->weight =
-            floor(log2(1 + span_length(finding->span) * pow(fmax(strength, 1), 2)) / 2);
+    struct finding_list findings = correlate(detections, tolerance);
+    suppress_flapping_services(self, node, &findings);
+    for (struct finding *finding = findings.items; finding != findings.items + findings.count;
+         finding++) {
+        finding->node = node;
+        classify(finding, tolerance);
+        /* A model has seen it, and has no class for it. */
+        if (is_unnamed(finding->lead) && options->verdicts && has_healthy_span(options))
+            finding->verdict = VERDICT_UNKNOWN;
+        narrate(self, finding);
     }
-    if (self->finding_count > 1)
-        qsort(self->findings, self->finding_count, sizeof *self->findings, by_gravity);
+    if (!isnan(options->around))
+        look_around(self, node, &findings);
+    finding_list_filter(&findings, is_looked_at, self);
+    return findings;
 }
 
 static void analyse(struct investigation *self)
 {
+    struct finding_list *all = &self->findings;
     find_gaps(self);
     find_excursions(self);
-    mark_standing_signs(self);
-    sort_signs(self);
-    find_reasons(self);
-    sort_signs(self);
-    demote_ordinary_signs(self);
-    dismiss_scheduled_signs(self);
-    gather_findings(self);
-    dismiss_flapping_services(self);
-    for (size_t i = 0; i < self->finding_count; i++)
-        tell_finding(self, &self->findings[i]);
-    if (!isnan(self->options->around))
-        look_around(self);
-    keep_looked_at(self);
-    rank_findings(self);
+    for (size_t node = 0; node < self->node_names.count; node++) {
+        struct finding_list own = analyse_node(self, node);
+        RESERVE(all->items, all->capacity, all->count + own.count + 1);
+        for (size_t i = 0; i < own.count; i++)
+            all->items[all->count++] = own.items[i];
+        free(own.items);
+    }
+    rank_findings(all);
+    self->extent.start = fmax(self->extent.start, self->options->looked.start);
+    self->extent.end = fmax(fmin(self->extent.end, self->options->looked.end), self->extent.start);
     add_context(self);
 }
 
@@ -192,7 +187,7 @@ int investigate(struct investigation *self, const struct log_set *logs, struct w
     if (status == 0)
         status = read_logs(self, logs, out, err);
     if (status == 0 && self->options->verdicts)
-        add_model_signs(self, &model);
+        add_model_episodes(self, &model);
     report_free(&model);
     if (status == 0)
         analyse(self);

@@ -20,14 +20,18 @@ const char *investigation_text(struct investigation *self, const char *text)
     return self->texts.items[number];
 }
 
-struct sign *investigation_add_sign(struct investigation *self, struct sign sign)
+struct detection *investigation_add_detection(struct investigation *self, size_t node,
+                                              struct detection detection)
 {
-    sign.verdict = investigation_text(self, sign.verdict);
-    sign.evidence = investigation_text(self, sign.evidence);
-    sign.culprit = investigation_text(self, sign.culprit);
-    RESERVE(self->signs, self->sign_capacity, self->sign_count + 1);
-    self->signs[self->sign_count] = sign;
-    return &self->signs[self->sign_count++];
+    const char **texts[] = {&detection.verdict, &detection.evidence, &detection.culprit,
+                            &detection.program, &detection.device};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = investigation_text(self, *texts[i]);
+    if (detection.origin != BY_MODEL)
+        detection.check = rules_find_check(&self->rules, detection.verdict);
+    struct detection_list *list = &self->nodes[node].detections;
+    RESERVE(list->items, list->capacity, list->count + 1)[list->count] = detection;
+    return &list->items[list->count++];
 }
 
 struct job_span *investigation_add_job(struct investigation *self, size_t node, const char *id,
@@ -64,14 +68,13 @@ void investigation_free(struct investigation *self)
 {
     for (size_t i = 0; i < self->node_names.count; i++) {
         trace_free(&self->nodes[i].trace);
-        free(self->nodes[i].is_checked);
+        free(self->nodes[i].coverage);
+        free(self->nodes[i].detections.items);
+        free(self->nodes[i].asked);
     }
-    for (size_t i = 0; i < self->finding_count; i++)
-        finding_free(&self->findings[i]);
+    finding_list_free(&self->findings);
     free(self->nodes);
-    free(self->signs);
     free(self->jobs);
-    free(self->findings);
     rules_free(&self->rules);
     metric_table_free(&self->metrics);
     ranking_free(&self->peers);

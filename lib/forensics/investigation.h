@@ -1,8 +1,8 @@
-/* All that is known of some nodes' past: their samples, the signs of trouble that each finder saw,
- * and the findings that those make up. */
+/* All that is known of some nodes' past: their samples, what each detector saw in them, and the
+ * findings that those make up. */
 #pragma once
 
-#include "detect/check/rules.h"
+#include "detect/check/check_result.h"
 #include "forensics/finding.h"
 #include "forensics/options.h"
 #include "forensics/trace.h"
@@ -19,7 +19,9 @@ struct job_span {
 struct node_record {
     const char *name; /* empty if the logs give none */
     struct trace trace;
-    bool *is_checked; /* of each check; NULL if none has had its signals */
+    enum coverage *coverage; /* the best that each check has had; NULL if none had its signals */
+    struct detection_list detections;
+    struct detection *asked; /* the change that answers --around, if it is no other; or NULL */
 };
 
 /* Zeroed, but for the options, at the start. */
@@ -29,19 +31,16 @@ struct investigation {
     struct metric_table metrics;
     struct names node_names;
     struct node_record *nodes;
-    struct names texts; /* owns the texts of the signs and the findings */
-    struct sign *signs;
-    size_t sign_count, sign_capacity;
+    struct names texts; /* owns the texts of the detections and the findings */
     struct job_span *jobs;
     size_t job_count, job_capacity;
     struct ranking peers;
     const char *normal_class;
     bool has_event_logs, has_states;
 
-    struct finding *findings; /* the gravest first */
-    size_t finding_count, finding_capacity;
-    struct names context; /* a line for each thing that is worth knowing, and no fault */
-    struct names remarks; /* on how the logs were read */
+    struct finding_list findings; /* the gravest first */
+    struct names context;         /* a line for each thing that is worth knowing, and no fault */
+    struct names remarks;         /* on how the logs were read */
     struct extent extent;
 };
 
@@ -49,8 +48,10 @@ struct investigation {
 size_t investigation_node(struct investigation *self, const char *name);
 /* Returns a copy that lasts as long as the investigation, or NULL for NULL or an empty text. */
 const char *investigation_text(struct investigation *self, const char *text);
-/* The texts are copied. The result is valid until the next sign is added. */
-struct sign *investigation_add_sign(struct investigation *self, struct sign sign);
+/* Copies the texts, and finds the check that describes the verdict. The result is valid until the
+ * node's next detection is added. */
+struct detection *investigation_add_detection(struct investigation *self, size_t node,
+                                              struct detection detection);
 struct job_span *investigation_add_job(struct investigation *self, size_t node, const char *id,
                                        struct span span);
 /* Widens the extent to hold the span. */
@@ -65,7 +66,7 @@ static inline const struct trace *trace_of(const struct investigation *self, siz
 }
 
 /* Returns the time within which two things on a node count as simultaneous. */
-static inline double node_slack(const struct investigation *self, size_t node)
+static inline double node_tolerance(const struct investigation *self, size_t node)
 {
     return self->nodes[node].trace.count ? fmax(15, 2.5 * trace_of(self, node)->period) : 60;
 }

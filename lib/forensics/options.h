@@ -1,6 +1,7 @@
 /* What a user asks of an investigation. */
 #pragma once
 
+#include "detect/check/rules.h"
 #include "frame/keys.h"
 #include "series/signals/signal_options.h"
 #include "stream/filter.h"
@@ -11,6 +12,7 @@ struct forensics_options {
     struct filter_options filtering; /* with no times */
     struct text_list counters;
     struct signal_options signals;
+    struct rule_files rules;
     double boot;         /* for a log of uptimes, or NaN */
     struct span looked;  /* the times to report on; an open end is infinite */
     struct span healthy; /* both are infinite if none is known */

@@ -8,8 +8,8 @@ enum { RECENT_ROWS = 16 };
 
 const char *metric_label(const struct metric_table *table, size_t metric)
 {
-    const struct signal_words *words = table->items[metric].words;
-    return words ? words->label : table->names.items[metric];
+    const struct quantity *signal = table->items[metric].signal;
+    return signal ? signal->title : table->names.items[metric];
 }
 
 void metric_table_free(struct metric_table *table)

@@ -4,8 +4,8 @@
 #include "base/floats.h"
 #include "base/names.h"
 #include "detect/anomaly/deviation.h"
-#include "forensics/signal_words.h"
 #include "frame/keys.h"
+#include "signal/quantities.h"
 
 enum metric_class {
     METRIC_SIGNAL,
@@ -15,11 +15,11 @@ enum metric_class {
 
 struct traced_metric {
     enum metric_class class;
-    const struct signal_words *words; /* of a signal */
-    size_t source;                    /* of a column, among the table's sources */
+    const struct quantity *signal; /* NULL for a column */
+    size_t source;                 /* of a column, among the table's sources */
 };
 
-/* The metrics of all nodes. Zeroed means empty. */
+/* The metrics of all nodes. The first are the quantities, by their numbers. Zeroed means empty. */
 struct metric_table {
     struct names names, sources;
     struct traced_metric *items;
@@ -31,6 +31,8 @@ struct traced_series {
     float *rates;  /* only while it is open whether the column is a counter */
     struct metric_unit unit;
     double least_change; /* that a person would notice, whatever the level */
+    double least_share;  /* and the share of the level that it must be too */
+    bool is_steady;      /* it has changed its value twice at most */
     size_t cells[2];     /* of those two arrays in a recent row, plus 1; 0 until they exist */
 };
 

@@ -6,14 +6,15 @@
 
 enum { GAP = 2, INDENT = 4, LEAST_TEXT_WIDTH = 56, VERDICT_WIDTH = 15, JOB_WIDTH = 7 };
 /* The columns of a check, or of a detector without its reasons, other than the keys. */
-enum { VALUES = 6 };
+enum { VALUES = 6, ASSESSED_VALUES = 11 };
 
 bool verdict_table_suits(const struct schema *schema)
 {
     size_t values = 0;
     for (size_t i = 0; i < schema->count; i++)
         values += schema->columns[i].role != ROLE_KEY;
-    return values == VALUES && has_step_verdicts(schema) && schema_find(schema, "end") &&
+    return values == (schema_find(schema, COLUMN_SEVERITY) ? ASSESSED_VALUES : VALUES) &&
+           has_step_verdicts(schema) && schema_find(schema, "end") &&
            evidence_slots_of(schema).since != NOT_FOUND;
 }
 
@@ -112,8 +113,14 @@ static void collect_details(struct verdict_table *table, const struct row *row)
     char time[TIME_TEXT_BYTES];
     details->length = 0;
     add_detail(details, "", evidence.sentence);
+    if (evidence.faults && evidence.assessment.severity) {
+        add_assessment_words(details, evidence.assessment);
+        buf_add_char(details, '\n');
+    }
     add_detail(details, "Culprit: ", unnamed_culprit(evidence.sentence, evidence.culprit));
     add_detail(details, "Also: ", other_faults(evidence.faults));
+    add_detail(details, "Look at ", evidence.advice);
+    add_detail(details, "Info: ", evidence.faults ? evidence.info : NULL);
     if (!table->shows_since && !isnan(evidence.since))
         add_detail(details, "Since ", format_time(evidence.since, time));
 }

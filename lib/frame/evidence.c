@@ -12,6 +12,11 @@ struct evidence_slots evidence_slots_of(const struct schema *schema)
                                    .since = holds_times ? since->slot : NOT_FOUND,
                                    .culprit = schema_field(schema, COLUMN_CULPRIT),
                                    .sentence = schema_field(schema, COLUMN_EVIDENCE),
+                                   .severity = schema_field(schema, COLUMN_SEVERITY),
+                                   .scope = schema_field(schema, COLUMN_SCOPE),
+                                   .action = schema_field(schema, COLUMN_ACTION),
+                                   .info = schema_field(schema, COLUMN_INFO),
+                                   .advice = schema_field(schema, COLUMN_ADVICE),
                                    .set_aside = schema_field(schema, KEY_SET_ASIDE)};
 }
 
@@ -21,7 +26,11 @@ struct evidence row_evidence(const struct row *row, const struct evidence_slots 
         .faults = row_text(row, slots->faults),
         .since = slots->since == NOT_FOUND ? NAN : row->cells[slots->since].real,
         .culprit = row_text(row, slots->culprit),
-        .sentence = text_or(row_text(row, slots->set_aside), row_text(row, slots->sentence))};
+        .sentence = text_or(row_text(row, slots->set_aside), row_text(row, slots->sentence)),
+        .assessment = assessment_named(row_text(row, slots->severity), row_text(row, slots->scope),
+                                       row_text(row, slots->action)),
+        .info = row_text(row, slots->info),
+        .advice = row_text(row, slots->advice)};
 }
 
 static void put_text(struct field *fields, size_t slot, const char *text)
@@ -36,17 +45,26 @@ void evidence_put(struct evidence evidence, const struct evidence_slots *slots,
     put_text(fields, slots->faults, evidence.faults);
     put_text(fields, slots->culprit, evidence.culprit);
     put_text(fields, slots->sentence, evidence.sentence);
+    put_text(fields, slots->severity, severity_names[evidence.assessment.severity]);
+    put_text(fields, slots->scope, scope_names[evidence.assessment.scope]);
+    put_text(fields, slots->action, action_names[evidence.assessment.action]);
+    put_text(fields, slots->info, evidence.info);
+    put_text(fields, slots->advice, evidence.advice);
     if (slots->since != NOT_FOUND)
         cells[slots->since].real = evidence.since;
 }
 
 int evidence_add_columns(struct schema *schema, struct error *err)
 {
-    if (schema_add(schema, COLUMN_FAULTS, TYPE_TEXT, ROLE_VALUE, err) < 0 ||
-        schema_add(schema, COLUMN_SINCE, TYPE_DOUBLE, ROLE_VALUE, err) < 0 ||
-        schema_add(schema, COLUMN_CULPRIT, TYPE_TEXT, ROLE_VALUE, err) < 0)
-        return -1;
-    return schema_add(schema, COLUMN_EVIDENCE, TYPE_TEXT, ROLE_VALUE, err);
+    static const char *const names[] = {COLUMN_FAULTS,   COLUMN_SINCE,    COLUMN_CULPRIT,
+                                        COLUMN_EVIDENCE, COLUMN_SEVERITY, COLUMN_SCOPE,
+                                        COLUMN_ACTION,   COLUMN_INFO,     COLUMN_ADVICE};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (schema_add(schema, names[i],
+                       same_text(names[i], COLUMN_SINCE) ? TYPE_DOUBLE : TYPE_TEXT, ROLE_VALUE,
+                       err) < 0)
+            return -1;
+    return 0;
 }
 
 bool has_step_verdicts(const struct schema *schema)
@@ -59,6 +77,17 @@ bool has_step_verdicts(const struct schema *schema)
 bool has_detector_verdicts(const struct schema *schema)
 {
     return has_step_verdicts(schema) && schema_find(schema, COLUMN_ANOMALY_SCORE);
+}
+
+struct assessment assess_verdict(const char *verdict, struct assessment stated, bool is_of_steps)
+{
+    if (stated.severity)
+        return stated;
+    if (verdict_lacks_data(verdict))
+        return NO_DATA_ASSESSMENT;
+    if (is_of_steps && same_text(verdict, VERDICT_ANOMALOUS))
+        return ANOMALY_ASSESSMENT;
+    return (struct assessment){SEVERITY_CRITICAL, SCOPE_UNSTATED, ACTION_NOTIFY};
 }
 
 const char *other_faults(const char *faults)

@@ -12,10 +12,10 @@ struct schema *episode_row_schema(const char *normal, bool has_evidence, struct 
     if (strcmp(normal, VERDICT_HEALTHY) != 0)
         recipe_set_text(&keys->recipe, RECIPE_HEALTHY, normal);
     struct schema *schema = prediction_schema(&layout, keys, err);
-    if (schema && has_evidence) {
-        schema_append(schema, COLUMN_EVIDENCE, TYPE_TEXT, ROLE_VALUE);
-        schema_append(schema, COLUMN_CULPRIT, TYPE_TEXT, ROLE_VALUE);
-    }
+    static const char *const names[] = {COLUMN_EVIDENCE, COLUMN_CULPRIT, COLUMN_SEVERITY,
+                                        COLUMN_SCOPE,    COLUMN_ACTION,  COLUMN_ADVICE};
+    for (size_t i = 0; schema && has_evidence && i < COUNT_OF(names); i++)
+        schema_append(schema, names[i], TYPE_TEXT, ROLE_VALUE);
     schema_release(keys);
     return schema;
 }
@@ -23,7 +23,7 @@ struct schema *episode_row_schema(const char *normal, bool has_evidence, struct 
 int episode_row_write(const struct episode_row *episode, const struct schema *schema,
                       struct sink *out, struct error *err)
 {
-    enum { KEYS = 3, EVIDENCE_TEXTS = 2 };
+    enum { KEYS = 3 };
     struct field fields[KEYS + 1 + SHOWN_METRICS * REASON_PARTS + EVIDENCE_TEXTS] = {
         {*episode->node ? episode->node : NULL, NAN},
         {NULL, episode->span.start},
@@ -33,8 +33,11 @@ int episode_row_write(const struct episode_row *episode, const struct schema *sc
     prediction_set_verdict(&row, episode->verdict, episode->confidence);
     for (size_t i = 0; i < SHOWN_METRICS; i++)
         prediction_set_reason(&row, i, i < episode->reason_count ? &episode->reasons[i] : NULL);
-    struct field *evidence = row.texts + prediction_text_count(&layout);
-    evidence[0] = (struct field){episode->evidence, NAN};
-    evidence[1] = (struct field){episode->culprit, NAN};
+    struct evidence_slots slots = evidence_slots_of(schema);
+    evidence_put((struct evidence){.culprit = episode->culprit,
+                                   .sentence = episode->evidence,
+                                   .assessment = episode->assessment,
+                                   .advice = episode->advice},
+                 &slots, fields, (union cell *)numbers);
     return sink_row(out, &(struct row){schema, fields, as_cells(numbers)}, err);
 }

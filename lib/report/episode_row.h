@@ -1,6 +1,7 @@
 /* An episode or a finding as a row of predictions. */
 #pragma once
 
+#include "frame/evidence.h"
 #include "frame/keys.h"
 #include "frame/prediction.h"
 #include "frame/sink.h"
@@ -14,7 +15,8 @@ struct episode_row {
     double confidence;
     struct reason reasons[SHOWN_METRICS];
     size_t reason_count;
-    const char *evidence, *culprit; /* either may be NULL */
+    const char *evidence, *culprit, *advice; /* any may be NULL */
+    struct assessment assessment;
 };
 
 /* `normal` names the normal class. Returns NULL on an error. */

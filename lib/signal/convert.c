@@ -9,12 +9,13 @@
  * one group and source each, the preferred run first. */
 struct converter_input {
     size_t quantity, device, group, source, order;
+    size_t series; /* alike for the columns that repeat one series of a GPU; else its own */
     size_t slot, history;
     enum column_type column_type;
     enum metric_type type;
     enum combination combination;
     double scale, *target;
-    bool is_of_gpu, ends_run, ends_target;
+    bool is_of_gpu, may_be_negative, repeats, ends_run, ends_target;
 };
 
 void converter_init(struct converter *converter, struct machine_size size)
@@ -44,8 +45,18 @@ static double *input_value(const struct converter *converter, size_t quantity, s
     return evaluator_value(&converter->evaluator, converter->formulas.inputs[quantity], device);
 }
 
+/* The instances of a GPU under MIG differ only in their labels, and only their memory adds up. */
+static size_t series_of(struct names *all, const char *column, const struct quantity *quantity)
+{
+    bool may_repeat = quantity->kind == OF_GPU && !same_text(quantity->unit, "B");
+    char *name = mem_text(column, may_repeat ? strcspn(column, "{") : strlen(column));
+    size_t series = names_add(all, name);
+    free(name);
+    return series;
+}
+
 static void add_input(struct converter *converter, const struct column *column, size_t group,
-                      size_t source, const struct meaning *meaning)
+                      size_t source, size_t series, const struct meaning *meaning)
 {
     const struct quantity *quantity = &quantities[meaning->quantity];
     char *key = mem_format("%zu %s", meaning->quantity, column->name);
@@ -57,6 +68,7 @@ static void add_input(struct converter *converter, const struct column *column, 
                       : names_add(&converter->devices[quantity->kind], meaning->device),
         .group = group,
         .source = source,
+        .series = series,
         .order = converter->input_count,
         .slot = column->slot,
         .history = names_add(&converter->input_keys, key),
@@ -64,6 +76,7 @@ static void add_input(struct converter *converter, const struct column *column, 
         .type = meaning->type,
         .combination = meaning->type == METRIC_TALLY ? COMBINE_SUM : quantity->combination,
         .is_of_gpu = quantity->kind == OF_GPU,
+        .may_be_negative = same_text(quantity->unit, "°C"),
         .scale = meaning->scale};
     converter->input_count++;
     free(key);
@@ -91,8 +104,8 @@ static void drop_totals(struct converter *converter)
 static int compare_inputs(const void *first, const void *second)
 {
     const struct converter_input *a = first, *b = second;
-    size_t left[] = {a->quantity, a->device, a->group, a->source, a->order};
-    size_t right[] = {b->quantity, b->device, b->group, b->source, b->order};
+    size_t left[] = {a->quantity, a->device, a->group, a->source, a->series, a->order};
+    size_t right[] = {b->quantity, b->device, b->group, b->source, b->series, b->order};
     for (size_t i = 0; i < COUNT_OF(left); i++)
         if (left[i] != right[i])
             return left[i] < right[i] ? -1 : 1;
@@ -101,7 +114,7 @@ static int compare_inputs(const void *first, const void *second)
 
 static void find_inputs(struct converter *converter, const struct schema *schema)
 {
-    struct names sources = {0};
+    struct names sources = {0}, series = {0};
     converter->input_count = 0;
     for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
         if (!column_is_metric(c))
@@ -110,9 +123,11 @@ static void find_inputs(struct converter *converter, const struct schema *schema
         metric_look_up(schema, c->name, &found);
         for (size_t i = 0; i < found.count; i++)
             add_input(converter, c, found.group, names_add(&sources, metric_source(c->name)),
+                      series_of(&series, c->name, &quantities[found.meanings[i].quantity]),
                       &found.meanings[i]);
     }
     names_free(&sources);
+    names_free(&series);
     drop_totals(converter);
     if (converter->input_count)
         qsort(converter->inputs, converter->input_count, sizeof *converter->inputs, compare_inputs);
@@ -153,6 +168,8 @@ void converter_bind(struct converter *converter, const struct schema *schema)
                              next->device != input->device;
         input->ends_run =
             input->ends_target || next->group != input->group || next->source != input->source;
+        input->repeats =
+            input->is_of_gpu && i > 0 && !input[-1].ends_run && input[-1].series == input->series;
     }
 }
 
@@ -175,7 +192,10 @@ const char *converter_missing_option(const struct converter *converter)
 static double read_cell(const struct converter_input *input, const struct row *row)
 {
     double value = cell_number(row->cells[input->slot], input->column_type);
-    return input->is_of_gpu && is_dcgm_blank(value) ? NAN : value;
+    /* Collectors write -1 for what they do not know, and for what overflows. */
+    bool is_unknown =
+        value < 0 ? !input->may_be_negative : input->is_of_gpu && is_dcgm_blank(value);
+    return is_unknown ? NAN : value;
 }
 
 static struct counter_moves read_inputs(struct converter *converter, struct converter_state *state,
@@ -183,13 +203,16 @@ static struct counter_moves read_inputs(struct converter *converter, struct conv
 {
     struct counter_moves moves = {0};
     double run = NAN, chosen = NAN;
+    bool is_taken = false; /* the series */
     for (size_t i = 0; i < converter->input_count; i++) {
         const struct converter_input *input = &converter->inputs[i];
         double value = metric_advance(&state->metrics[input->history], read_cell(input, row), time,
                                       spacing, input->type == METRIC_COUNTER ? &moves : NULL);
-        if (!isnan(value))
+        is_taken &= input->repeats;
+        if (!isnan(value) && !is_taken)
             run = combine(input->combination, run,
                           input->type == METRIC_TALLY ? 1 : value * input->scale);
+        is_taken |= !isnan(value);
         if (input->ends_run) {
             chosen = isnan(chosen) ? run : chosen;
             run = NAN;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "format/virtual_links.h"
 #include "frame/declared_types.h"
 #include "signal/pattern.h"
 #include "signal/quantities.h"
@@ -96,11 +97,21 @@ static bool has_column(const struct schema *schema, const char *name, const char
     return schema_find(schema, column) != NULL;
 }
 
+static bool has_match(const struct schema *schema, const char *pattern)
+{
+    char device[DEVICE_NAME_BYTES];
+    for (size_t i = 0; schema && i < schema->count; i++)
+        if (pattern_matches(pattern, schema->columns[i].name, device, sizeof device))
+            return true;
+    return false;
+}
+
 static bool has_signature(const struct metric_group *group, const struct search *search)
 {
     const char *source = search->source, *labels = strchr(search->column, '{');
     for (const char *const *name = group->signature; name && *name; name++)
-        if ((*source && strcmp(source + 2, *name) == 0) ||
+        if ((strchr(*name, '*') && has_match(search->schema, *name)) ||
+            (*source && strcmp(source + 2, *name) == 0) ||
             has_column(search->schema, *name, source) ||
             (labels && has_column(search->schema, *name, labels)))
             return true;
@@ -192,8 +203,8 @@ static void search_table(struct search *search)
 static bool find_signal(const char *name, struct column_meaning *found)
 {
     const char *colon = strrchr(name, ':');
-    size_t quantity = quantity_find(colon ? colon + 1 : name);
-    if (quantity == NOT_FOUND || !quantity_is_signal(&quantities[quantity]))
+    size_t quantity = signal_find(colon ? colon + 1 : name);
+    if (quantity == NOT_FOUND)
         return false;
     found->nature = NATURE_GAUGE;
     found->group = 0;
@@ -221,6 +232,10 @@ void metric_look_up(const struct schema *schema, const char *column, struct colu
         schema && found->count == 0 ? declared_type_of(&schema->recipe, name) : DECLARED_TYPES;
     if (type != DECLARED_TYPES)
         found->nature = type == DECLARED_COUNTER ? NATURE_COUNTER : NATURE_GAUGE;
+    const struct meaning *first = found->meanings;
+    if (found->count > 0 && quantities[first->quantity].kind == OF_LINK &&
+        is_virtual_link(first->device))
+        found->count = 0;
     free(name);
 }
 

@@ -12,8 +12,8 @@
 enum { LIFETIME_SPANS = 3, LEAST_LIFETIME = 60 };
 
 /* A detector only adds to the others, so that it cannot tell takes nothing from their all-clear. */
-enum gravity { NOT_HEARD, CANNOT_TELL, NORMAL, LACKS_DATA, UNUSUAL, FAULT };
-enum { TEXT_VERDICT, TEXT_FAULTS, TEXT_CULPRIT, TEXT_SENTENCE, TEXTS };
+enum standing { NOT_HEARD, CANNOT_TELL, NORMAL, LACKS_DATA, UNUSUAL, FAULT };
+enum { TEXT_VERDICT, TEXT_FAULTS, TEXT_CULPRIT, TEXT_SENTENCE, TEXT_INFO, TEXT_ADVICE, TEXTS };
 enum { KEY_NODE, KEY_JOB, KEY_START, KEY_END, KEYS };
 
 struct input_columns {
@@ -25,7 +25,8 @@ struct input_columns {
 };
 
 struct latest_verdict {
-    enum gravity gravity;
+    enum standing standing;
+    struct assessment assessment;
     struct field *texts;
     double confidence, since, end, lifetime;
 };
@@ -33,8 +34,9 @@ struct latest_verdict {
 struct node {
     const char *name;
     char *job;
-    struct span span; /* of the coming row */
-    char *written;    /* the latest row's faults, or else its verdict */
+    struct span span;             /* of the coming row */
+    char *written;                /* the latest row's faults, or else its verdict */
+    struct assessment assessment; /* of that row */
     struct node *next_due;
     bool is_due;
     struct latest_verdict latest[];
@@ -117,7 +119,7 @@ void combiner_lose(struct combiner *combiner, size_t input)
     combiner->inputs[input].is_lost = true;
 }
 
-static enum gravity gravity_of(struct input_columns *columns, const char *verdict)
+static enum standing standing_of(struct input_columns *columns, const char *verdict)
 {
     if (columns->is_of_detector)
         return strcmp(verdict, VERDICT_ANOMALOUS) == 0 ? UNUSUAL
@@ -140,11 +142,16 @@ static void remember(struct latest_verdict *latest, struct input_columns *column
     struct evidence evidence = row_evidence(row, &columns->evidence);
     bool goes_on = latest->texts && strcmp(latest->texts[TEXT_VERDICT].text, verdict) == 0;
     double step = latest->texts ? span.end - latest->end : 0;
-    struct field texts[TEXTS] = {
-        {verdict, NAN}, {evidence.faults, NAN}, {evidence.culprit, NAN}, {evidence.sentence, NAN}};
+    struct field texts[TEXTS] = {{verdict, NAN},          {evidence.faults, NAN},
+                                 {evidence.culprit, NAN}, {evidence.sentence, NAN},
+                                 {evidence.info, NAN},    {evidence.advice, NAN}};
+    enum standing standing = standing_of(columns, verdict);
     free(latest->texts);
     *latest = (struct latest_verdict){
-        .gravity = gravity_of(columns, verdict),
+        .standing = standing,
+        .assessment = standing > NORMAL || verdict_lacks_data(verdict)
+                          ? assess_verdict(verdict, evidence.assessment, columns->is_of_steps)
+                          : (struct assessment){.action = ACTION_NONE},
         .texts = fields_clone(texts, TEXTS),
         .confidence = confidence && !column_is_field(confidence)
                           ? cell_number(row->cells[confidence->slot], confidence->type)
@@ -167,7 +174,8 @@ static struct latest_verdict verdict_now(const struct combiner *combiner, const 
     if (!has_lapsed && !combiner->inputs[input].is_lost)
         return latest;
     bool only_adds = combiner->inputs[input].is_of_detector && !combiner->inputs[input].is_lost;
-    return (struct latest_verdict){.gravity = only_adds ? CANNOT_TELL : LACKS_DATA,
+    return (struct latest_verdict){.standing = only_adds ? CANNOT_TELL : LACKS_DATA,
+                                   .assessment = NO_DATA_ASSESSMENT,
                                    .texts = silence,
                                    .confidence = NAN,
                                    .since = latest.texts ? latest.end : NAN};
@@ -182,38 +190,52 @@ static void add_faults(struct buf *to, const struct latest_verdict *latest)
         buf_add_char(to, (char)(*at == ' ' && !faults ? '_' : *at));
 }
 
+/* A model's class has no scope, and takes the verdict from no check, which knows more. */
+static bool is_graver(const struct latest_verdict *a, const struct latest_verdict *b)
+{
+    if (a->standing != b->standing)
+        return a->standing > b->standing;
+    return a->assessment.scope && b->assessment.scope &&
+           compare_assessments(a->assessment, b->assessment) > 0;
+}
+
 static int write_node(struct combiner *combiner, struct node *node, struct error *err)
 {
     struct latest_verdict gravest = verdict_now(combiner, node, 0);
     bool is_unusual = false;
+    const char *info = NULL;
     combiner->faults.length = 0;
     for (size_t i = 0; i < combiner->count; i++) {
         struct latest_verdict latest = verdict_now(combiner, node, i);
-        if (latest.gravity == FAULT)
+        if (latest.standing == FAULT)
             add_faults(&combiner->faults, &latest);
-        if (latest.gravity > gravest.gravity)
+        if (is_graver(&latest, &gravest))
             gravest = latest;
-        is_unusual |= latest.gravity == UNUSUAL;
+        info = text_or(info, latest.texts ? latest.texts[TEXT_INFO].text : NULL);
+        is_unusual |= latest.standing == UNUSUAL;
     }
     if (is_unusual)
         buf_add_text(&combiner->faults,
                      combiner->faults.length ? " " VERDICT_ANOMALOUS : VERDICT_ANOMALOUS);
-    bool is_normal = gravest.gravity == NORMAL;
+    bool is_normal = gravest.standing == NORMAL;
     const char *verdict = is_normal ? combiner->healthy : gravest.texts[TEXT_VERDICT].text;
     const char *faults = combiner->faults.length ? buf_text(&combiner->faults) : NULL;
-    if (node->span.start == node->span.end && same_text(node->written, text_or(faults, verdict)))
+    if (node->span.start == node->span.end && same_text(node->written, text_or(faults, verdict)) &&
+        !is_reassessed(node->assessment, gravest.assessment))
         return 0;
+    node->assessment = gravest.assessment;
     free(node->written);
     node->written = mem_strdup(text_or(faults, verdict));
 
-    struct field fields[KEYS + TEXTS] = {
+    struct field fields[KEYS + 1 + EVIDENCE_TEXTS] = {
         {node->name, NAN}, {node->job, NAN}, {NULL, node->span.start}, {NULL, node->span.end}};
     double numbers[2];
     prediction_set_verdict(&(struct prediction){&layout, fields + KEYS, numbers}, verdict,
                            gravest.confidence);
     evidence_put((struct evidence){faults, is_normal ? NAN : gravest.since,
                                    gravest.texts[TEXT_CULPRIT].text,
-                                   gravest.texts[TEXT_SENTENCE].text},
+                                   gravest.texts[TEXT_SENTENCE].text, gravest.assessment, info,
+                                   gravest.texts[TEXT_ADVICE].text},
                  &combiner->slots, fields, (union cell *)numbers);
     node->span.start = node->span.end;
     return sink_row(combiner->next, &(struct row){combiner->schema, fields, as_cells(numbers)},

@@ -1,6 +1,6 @@
 /* Keeps the latest verdict of each of several inputs on each node, and writes the gravest in the
- * columns of tscheck. A fault is graver than a lack of data, and that than the normal class. Ties
- * go to the earlier input. */
+ * columns of tscheck. A fault is graver than a lack of data, and that than the normal class. Of
+ * two checks' faults the more severe is taken, and otherwise the earlier input's. */
 #pragma once
 
 #include "frame/sink.h"

@@ -30,7 +30,9 @@ int write_silence_row(const struct schema *schema, const struct silence *silence
         set_field(fields, keys.time, NULL, silence->span.end);
     }
     set_field(fields, prediction_columns_of(schema).predicted_slot, VERDICT_SILENT, NAN);
-    evidence_put((struct evidence){.since = silence->span.start, .sentence = silence->evidence},
+    evidence_put((struct evidence){.since = silence->span.start,
+                                   .sentence = silence->evidence,
+                                   .assessment = NO_DATA_ASSESSMENT},
                  &evidence, fields, cells);
     int status = sink_row(next, &(struct row){schema, fields, cells}, err);
     free(fields);

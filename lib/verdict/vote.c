@@ -14,7 +14,8 @@ enum { MAX_IDLE_ROUNDS = 1000, DEFAULT_MAX_GAP = 5 };
 
 struct vote_history {
     double segment;
-    uint16_t verdict; /* the latest that was written */
+    uint16_t verdict;             /* the latest that was written */
+    struct assessment assessment; /* of that one */
     size_t vote_count;
     uint16_t votes[]; /* a ring buffer of the latest predictions */
 };
@@ -232,7 +233,11 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         /* A fault that has too few votes yet is no return to health. */
         verdict = history->verdict;
     }
-    bool wanted = !voter->options->changes_only || verdict != history->verdict;
+    struct assessment assessment =
+        verdict == class_id ? row_evidence(row, &voter->evidence).assessment : history->assessment;
+    bool wanted = !voter->options->changes_only || verdict != history->verdict ||
+                  is_reassessed(history->assessment, assessment);
+    history->assessment = assessment;
     history->verdict = verdict;
     if (wanted && write_verdict(voter, row, voter->classes.items[verdict], err) < 0)
         return -1;

@@ -42,6 +42,15 @@ make_scratch() {
     if flock 9 2>/dev/null; then mv "$work/.claiming" "$work/.claimed"; fi
 }
 
+# Starts $rule_options with the site's own rules, to which the command line may add.
+find_site_rules() {
+    local file
+    rule_options=()
+    for file in "${VITALS_RULES_DIR:-/etc/vitals}"/*.rules; do
+        [ ! -e "$file" ] || rule_options+=(--add-rules "$file")
+    done
+}
+
 # Copies the tools' messages from standard input, and sums up a line that many files have had skipped.
 sum_up() {
     LC_ALL=C awk '{ at = index($0, ": skipped: "); why = substr($0, at) }

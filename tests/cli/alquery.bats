@@ -94,7 +94,7 @@ pool() {
     echo time,p_a,p_b >empty.csv
     is "$(alquery --to csv empty.csv 2>err)" time,p_a,p_b,score
     grep -q 'the pool is empty' err
-    is "$(alquery --start --to jsonl empty.csv)" ''
+    is_empty "$(alquery --start --to jsonl empty.csv)"
 }
 
 @test "what is not a set of probabilities is refused" {

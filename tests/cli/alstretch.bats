@@ -38,11 +38,11 @@ make_windows() {
 @test "three answers that agree settle the like stretches of their verdict" {
     make_windows
     lines node,start,end,label n{1,2},300,600,hog >answers.csv
-    is "$(alstretch --infer answers.csv stretches | columns label)" ''
+    is_empty "$(alstretch --infer answers.csv stretches | columns label)"
     lines n3,300,600,hog >>answers.csv
     is "$(alstretch --infer answers.csv stretches | columns node,start,end,label)" n4,300,600,hog
     lines n3,300,600,other >>answers.csv
-    is "$(alstretch --infer answers.csv stretches | columns label)" ''
+    is_empty "$(alstretch --infer answers.csv stretches | columns label)"
 }
 
 @test "answers do not settle a stretch that looks different" {

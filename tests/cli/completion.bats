@@ -16,6 +16,9 @@ offers() {
     is "$(offers tscat --to = j)" jsonl
     is "$(offers trueexplain '')" 'train predict show'
     is "$(offers "$ROOT/pipelines/learn" --no)" --no-spread
-    is "$(offers rftrain -o '')$(offers chisel -k '')$(offers tscat '')$(offers tsproc --proc '')" ''
-    is "$(ls)" ''
+    is_empty "$(offers rftrain -o '')"
+    is_empty "$(offers chisel -k '')"
+    is_empty "$(offers tscat '')"
+    is_empty "$(offers tsproc --proc '')"
+    is_empty "$(ls)"
 }

@@ -14,10 +14,10 @@ samples() {
 }
 
 @test "a name alone makes no counter" {
-    is "$(samples 40 'user=20 + t % 3' iowait=0 'idle=80 - t % 3' | differenced -w 2 2>err)" ''
+    is_empty "$(samples 40 'user=20 + t % 3' iowait=0 'idle=80 - t % 3' | differenced -w 2 2>err)"
     is "$(lines time,sys::rvitals 0,0 900,2 1800,2 2700,2 3600,0 | cells -w 1 -s 1 2>>err | xargs)" '0 2 2 2 0'
-    is "$(samples 12 'user=20.5 + t' | differenced -w 2 2>>err)" ''
-    is "$(samples 40 processes=312 | differenced -w 2 2>>err)" ''
+    is_empty "$(samples 12 'user=20.5 + t' | differenced -w 2 2>>err)"
+    is_empty "$(samples 40 processes=312 | differenced -w 2 2>>err)"
     [ ! -s err ]
 }
 
@@ -25,7 +25,7 @@ samples() {
     tscat --keep user --keep nice --keep idle "$FIXTURES/procstat" >apart
     cmp <(cells apart 2>err) <(cells --keep user --keep nice --keep idle "$FIXTURES/procstat")
     grep -F "took 'user' for a counter" err
-    is "$(differenced --counters none apart)" ''
+    is_empty "$(differenced --counters none apart)"
     is "$(samples 20 'user=100 * t' steal=0 | differenced -w 2)" 'user steal'
     is "$(samples 20 idle=5000000 'processes=300 + t % 2' | differenced -w 2)" idle
 }
@@ -55,7 +55,7 @@ samples() {
 
 @test "an unknown column that looks cumulative is named, and left as it is" {
     samples 40 'sent=5 * t' 'queue=t % 7' limit=900000 'MemFree=900000 + t' >x.csv
-    is "$(differenced -w 2 x.csv 2>err)" ''
+    is_empty "$(differenced -w 2 x.csv 2>err)"
     is "$(cat err)" "tswin: 'sent' looks cumulative; if it is, difference it with --counters 'sent'"
     is "$(differenced -w 2 --counters sent x.csv 2>err)" sent
     tswin -w 2 --counters none x.csv 2>>err >/dev/null
@@ -90,7 +90,7 @@ samples() {
 
 @test "signals are never differenced, and a model of them serves another collector" {
     tssignal "$FIXTURES"/runs/1/* >signals
-    is "$(differenced --counters auto signals)" ''
+    is_empty "$(differenced --counters auto signals)"
     "$ROOT/pipelines/train" -o portable.model "$FIXTURES/labels.csv" <signals
     diagnose() { tswin -m portable.model | tsfeat -m portable.model | rfpredict -m portable.model; }
     holds "$(tssignal "$FIXTURES"/new/1/* | diagnose | tslabel "$FIXTURES/labels.csv" | figure accuracy) > 0.7"

@@ -2,8 +2,7 @@
 # pipelines/forensics, and tsfindings through it
 # shellcheck disable=SC2016 # the dollars are awk's
 load helpers
-
-forensics() { "$ROOT/pipelines/forensics" "$@"; }
+load checks
 
 T=1772402400 # 2026-03-01 22:00 UTC
 
@@ -154,7 +153,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
 }
 
 @test "a change in the last digit is nothing, and a daily job is one line" {
-    is "$(found "$DATA/cases/lastdigit.csv")" ''
+    is_empty "$(found "$DATA/cases/lastdigit.csv")"
     is "$(found "$DATA/cases/cron.csv")" 600000,601500,anomalous
     is "$(forensics "$DATA/cases/cron.csv" | grep -c '^Every day at about 06:00, 14 times: cpu rose to')" 1
 }
@@ -163,19 +162,19 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     is "$(found "$DATA/cases/oom.csv")" 24000,24060,oom-kill
     is "$(forensics --to frames "$DATA/cases/smi-lost.csv" | columns predicted,culprit)" gpu-lost,gpu1
     is "$(found "$DATA/cases/outage.csv")" 3000,4200,no-data
-    is "$(found --max-gap 200 "$DATA/cases/outage.csv")" ''
+    is_empty "$(found --max-gap 200 "$DATA/cases/outage.csv")"
     forensics "$DATA/cases/reboot.csv" | grep 'The node has rebooted, and 1 of its 2 CPUs did not come back'
 }
 
 @test "a source that pauses or stops is a finding, and a slower one is not" {
     night 600 10 0 0 n07 a,b >fast.csv
     night 100 60 0 0 n07 c,d >slow.csv
-    is "$(found fast.csv slow.csv)" ''
+    is_empty "$(found fast.csv slow.csv)"
     sed -i '31,40d; 81,$d' slow.csv
     is "$(forensics --to frames fast.csv slow.csv | columns predicted,culprit,start | sort)" no-data,slow,$((T + 1740)) no-data,slow,$((T + 4740))
 }
 
-@test "the signs of one incident in samples, the kernel's log and sacct are one finding, told in order" {
+@test "one incident in samples, the kernel's log and sacct is one finding, told in order" {
     awk -v start=$T 'BEGIN { print "time,node,MemTotal,MemAvailable,AnonPages"
         for (i = 0; i < 900; i++) { used = 2e6 + (i >= 300 && i < 600) * (i - 300) * 5e4; printf "%d,n07,18000000,%d,%d\n", start + i, 17.5e6 - used, used } }' >meminfo
     lines "$((T + 600)).0 n07.hpc kernel: Out of memory: Killed process 4242 (lmp) total-vm:9kB" \
@@ -185,7 +184,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     cat text
     is "$(grep -A3 '^1\. ' text | cut -c1-25)" '1. oom-kill (lmp, pid 424' '   22:05:01  Memory grew ' '   22:10:00  Killed lmp, ' '   22:10:01  Job 88 (melt'
     grep -x '   Job 88 (melt) was running, and failed after 8 min.' text
-    grep '^   Look at the kernel' text
+    grep "^   Critical, a program's own doing: notify. Look at the kernel" text
     grep '^At 22:13:20: Corrected 1 memory error' text
     forensics --to csv meminfo kern.log | near 2 300 600
     is "$(forensics --to frames <(cat kern.log) - <meminfo | columns predicted)" oom-kill
@@ -211,7 +210,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     lines 'About these' 'They are logs.' >README
     cd ../../..
     forensics --to csv store 2>said | near 0 2000 2400
-    is "$(cat said)" ''
+    is_empty "$(cat said)"
     forensics store | grep '^Left out: store/node/logs/README'
 }
 
@@ -227,7 +226,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
         for (i = 0; i < 300; i++) for (n = 1; n <= 6; n++) print start + i ",n" n ",7," 10 + rand() + 30 * (n == 4) }' >job.csv
     is "$(forensics --to frames job.csv | columns node,predicted)" n4,anomalous
     grep -q 'Among the nodes of a job' forensics.html
-    is "$(cut -d, -f1,2,4 job.csv | found -)" ''
+    is_empty "$(cut -d, -f1,2,4 job.csv | found -)"
 }
 
 @test "--around ranks what changed there, even if it is no finding" {
@@ -240,10 +239,12 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
 
 @test "our recorded faults are named with their processes, to within seconds, on one screen" {
     forensics --to frames "$DATA/faults/second/tsproc.zst" | tscat --print start --print end --print predicted --print culprit >rows
-    awk -F'[,\t]' 'NR == FNR { if ($3 ~ /leak/) { start[$4] = $1; end[$4] = $2; label[$4] = $3; faults++ } next }
-        label[$4] == $3 && ($1 - start[$4]) ^ 2 < 9 && ($2 - end[$4]) ^ 2 < 9 { right++ }
-        END { print right, faults; exit !(faults == 7 && right == faults) }' "$DATA/faults/second/labels.csv" rows
-    holds "$(forensics "$DATA/faults/second" | wc -l) <= 36"
+    awk -F'[,\t]' 'NR == FNR { if ($9 == "fault") { start[$4] = $1; end[$4] = $2; label[$4] = $3 } next }
+        label[$4] == $3 && ($1 - start[$4]) ^ 2 < 9 && ($2 - end[$4]) ^ 2 < 9 { print $4 }' "$DATA/faults/second/labels.csv" rows | sort >named
+    is "$(xargs <named)" 'coredump journal miner model.py respawn ringbuf'
+    forensics "$DATA/faults/second" >text
+    holds "$(wc -l <text) <= 36"
+    grep '^Info, memory-leak from 10:06:2.: Memory grew 9.9 MiB/s for .. s (cached, pid 112)' text
 }
 
 @test "a model adds to the findings, and hides none" {

@@ -6,7 +6,7 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 DATA=$ROOT/tests/data
 # Made once by setup_suite.bash, with the file names that the manual's examples use.
 FIXTURES=$BATS_SUITE_TMPDIR/fixtures
-export TZ=UTC LC_ALL=C
+export TZ=UTC LC_ALL=C VITALS_RULES_DIR=/nonexistent
 
 setup() {
     set -o pipefail
@@ -22,7 +22,16 @@ lines() { printf '%s\n' "$@"; }
 
 # is ACTUAL EXPECTED_LINE...
 is() {
+    [ "${*:2}" ] || { echo "a crash would print nothing too; use is_empty" && return 1; }
     diff <(lines "${@:2}") <(lines "$1")
+}
+
+# is_empty "$(COMMAND)": it succeeded, and printed nothing. A function starts with the status of the
+# last substitution among its arguments, so give it only one.
+is_empty() {
+    local status=$?
+    echo "status $status: $1"
+    [ "$status" = 0 ] && [ -z "$1" ]
 }
 
 # columns NAMES: of the stream on standard input, as CSV with no header.

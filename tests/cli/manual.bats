@@ -36,5 +36,5 @@ run_examples() {
     is "$(lines a 1 | stage/opt/v/bin/tscat --to jsonl)" '{"a":1}'
     [ -f stage/opt/v/share/man/man5/vitals-stream.5 ]
     make -s -C "$ROOT" uninstall BUILD="$build" DESTDIR="$PWD/stage" PREFIX=/opt/v
-    is "$(find stage ! -type d)" ''
+    is_empty "$(find stage ! -type d)"
 }

@@ -27,7 +27,7 @@ normal_class() { tscat --info --to csv | awk -F, '$2 == "healthy" && $1 != "clas
     rows normal leak >train.csv
     rftrain -o model train.csv
     rftrain --healthy normal train.csv | cmp - model
-    is "$(rfpredict -m model train.csv | normal_class)" ''
+    is_empty "$(rfpredict -m model train.csv | normal_class)"
 }
 
 @test "--healthy must be one of the labels" {

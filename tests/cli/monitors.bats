@@ -9,7 +9,7 @@ SAMPLES=$DATA/collectors
     grep -q 'atop.txt:1: skipped: the first sample, which holds totals since boot' err
     is "$(columns time,node,CPU_user,MEM_free,PAG_swap_out/s,PAG_oom_kills/s,sda:DSK_busy_ms/s,eth0:NET_tx_bytes/s,NET_tcp_retransmits/s <rows | head -n 1)" \
         1772402410,n07,1,1638400,8192,NaN,500,3000,3
-    is "$(tssignal rows | columns cpu.user,mem.available,disk.busy,io.write | head -n 1)" 0.5,0.5,0.5,12288
+    is "$(tssignal rows | columns cpu.user,mem.available,disk.busy,io.write | head -n 1)" 0.5,0.505,0.5,12288
     run ! grep -q PSI < <(tscat --to csv rows)
 }
 

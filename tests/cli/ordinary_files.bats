@@ -48,7 +48,7 @@ minutes() { columns time | awk '{ print ($1 - 1792886400) / 60 }'; }
 @test "the rows' order tells the two passes of the repeated hour apart" {
     export TZ=Europe/Berlin
     is "$(tswin -w 2 -s 2 "$CASES/dst.csv" 2>err | tsgroup | columns count)" 12
-    is "$(cat err)" ''
+    is_empty "$(cat err)"
     for minutes in '-30 10 150' '150 -10 -30' '-120 60 180' '-60 30 150' '10 10 110'; do
         # shellcheck disable=SC2086 # they are several words
         is "$({ echo time,a && local_times '%F %T,1' $minutes; } | minutes)" "$(seq $minutes)"
@@ -111,8 +111,8 @@ minutes() { columns time | awk '{ print ($1 - 1792886400) / 60 }'; }
     lines time,a 3,3 4,4 >later.csv
     tscat --wide a.csv b.csv c.csv 2>err >/dev/null
     is "$(grep -c 'a.csv and b.csv cover the same time and name no node.*--node-from' err) $(wc -l <err)" '1 1'
-    is "$(tscat --wide a.csv later.csv 2>&1 >/dev/null)" ''
-    is "$(tscat --wide --node-from file a.csv b.csv 2>&1 >/dev/null)" ''
+    is_empty "$(tscat --wide a.csv later.csv 2>&1 >/dev/null)"
+    is_empty "$(tscat --wide --node-from file a.csv b.csv 2>&1 >/dev/null)"
 }
 
 @test "what no tool reads is named, with the way to convert it" {

@@ -79,7 +79,7 @@ learn() { "$ROOT/pipelines/learn" -n 2 -k 20 -f minimal --class hog --keys "$@" 
     grep -qF 'app,"a, `b`",' asked.csv
     is "$(find . -maxdepth 1 -name '*.png' -size +1 | wc -l)" 8
     cd "$BATS_TEST_TMPDIR"
-    is "$(experiment)" ''
+    is_empty "$(experiment)"
     is "$(experiment STRATEGIES=margin curves.csv)" curves.csv
     experiment STRATEGIES=margin BUDGET=12 curves.csv
     grep -q ^margin,12, 'my results/curves.csv'

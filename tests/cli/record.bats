@@ -55,10 +55,10 @@ seed_that_injects_first() {
 @test "a run in which the command or stress-ng fails is not kept" {
     run -1 record --seconds 60 out sh -c 'echo no licence; exit 3'
     [[ $output == *'no licence'*'sh failed, so the run is not kept'* ]]
-    is "$(ls out/runs)" ''
+    is_empty "$(ls out/runs)"
     run -1 record --seconds 60 --seed "$(seed_that_injects_first)" --anomaly odd=--no-such-stressor out sleep 99
     [[ $output == *'stress-ng failed'* ]]
-    is "$(ls out/runs)" ''
+    is_empty "$(ls out/runs)"
     run -2 record --anomaly memleek out true
     [[ $output == *"no anomaly 'memleek'"* ]]
 }

@@ -41,7 +41,7 @@ finishes_with_20() {
     mkdir space
     holding --path space space && eventually has_file_of 20 "$pid"
     kill -KILL "$pid"
-    is "$(ls -A space)" ''
+    is_empty "$(ls -A space)"
 }
 
 @test "a leak takes its rate times its seconds, and the other stressors do work" {

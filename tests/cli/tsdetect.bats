@@ -20,7 +20,7 @@ alarms() {
     tsdetect "$@" | columns start,end,predicted | awk -F, -v zero=$START '
         $3 == "anomalous" { if (!open) from = $1; open = 1; last = $2; next }
         open { print from - zero, last - zero; open = 0 }
-        END { if (open) print from - zero, last - zero }'
+        END { if (open) print from - zero, last - zero; exit !NR }'
 }
 
 # one_alarm EARLIEST LATEST [LEAST_END MOST_END]: of the alarms on standard input.
@@ -58,7 +58,7 @@ said() { tscat --where predicted=anomalous | columns "$1" | sed -n 3p; }
     log 300 $((6 * DAY)) 'a=10 + e() + 50 * (h % 24 >= 6 && h % 24 < 7 || h >= 112 && h < 113)' | alarms | awk "\$1 > $DAY" |
         one_alarm $((112 * HOUR)) $((112 * HOUR + 300))
     log 300 $((28 * DAY)) 'a=10 + e() + 50 * (h % 168 >= 100 && h % 168 < 102)' | alarms | one_alarm $((100 * HOUR)) $((100 * HOUR + 300))
-    is "$(log 300 $((28 * DAY)) 'a=(d % 7 < 5 ? 50 : 10) + 5 * sin(h / 3.82) + e()' | alarms | awk "\$1 > 8 * $DAY")" ''
+    is_empty "$(log 300 $((28 * DAY)) 'a=(d % 7 < 5 ? 50 : 10) + 5 * sin(h / 3.82) + e()' | alarms | awk "\$1 > 8 * $DAY")"
 }
 
 @test "the baseline is kept while a fault lasts, until the change is accepted in so many words" {
@@ -71,7 +71,7 @@ said() { tscat --where predicted=anomalous | columns "$1" | sed -n 3p; }
 }
 
 @test "a small change is none, and one bogus reading hides no later fault" {
-    is "$(log 60 $DAY 'a=1000 + e() / 100 + (h > 20) * 5' | alarms)" ''
+    is_empty "$(log 60 $DAY 'a=1000 + e() / 100 + (h > 20) * 5' | alarms)"
     log 60 $DAY 'a=t == 300 || t == 1200 + 9 * 3600 ? 1e30 : 60 + e() + 40 * (h >= 12 && h < 13)' | alarms | tail -n 1 |
         one_alarm $((12 * HOUR)) $((12 * HOUR + 120))
 }
@@ -79,7 +79,7 @@ said() { tscat --where predicted=anomalous | columns "$1" | sed -n 3p; }
 @test "the small cases come out right" {
     cd "$DATA/cases"
     START=1772323200
-    is "$(alarms lastdigit.csv)" ''
+    is_empty "$(alarms lastdigit.csv)"
     alarms hot100.csv >"$OLDPWD/hot"
     alarms cron.csv | awk "\$1 > $DAY" >"$OLDPWD/cron"
     alarms netstall.csv >"$OLDPWD/stall"

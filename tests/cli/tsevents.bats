@@ -146,7 +146,7 @@ END
 
 @test "corrected errors are a hardware error only in a storm, and a port is not lost at boot" {
     errors() { for _ in $(seq 30); do echo 'EDAC MC0: 1 CE memory read error'; done | stamped "$1" | tsevents; }
-    is "$(errors 60 | fields verdict | uniq)" ''
+    is_empty "$(errors 60 | fields verdict | uniq)"
     is "$(errors 0.1 | fields verdict,evidence)" '|Corrected 1 memory error on controller 0' \
         'hardware-error|Corrected 1 memory error on controller 0; the node has had 20 within 2 min'
     down='mlx5_core 0000:41:00.0 ens1: Link down'
@@ -182,7 +182,7 @@ END
         "      Mar  1 00:00:05 n07 kernel: $KILL" "$KILL" >syslog
     lines "<12>[    1.000000] $KILL" "user  :warn  : [    2.000000] $KILL" "12,5,3000000,-;$KILL" >dmesg.txt
     lines "[    1.000000] n07 me[9]: $KILL" "[    2.000000] n07 me: $KILL" >journal
-    is "$(tsevents --to csv syslog dmesg.txt journal 2>err)" time,node,job,event,severity,verdict,culprit,evidence
+    is "$(tsevents --to csv syslog dmesg.txt journal 2>err)" time,node,job,event,severity,verdict,culprit,evidence,scope,action
     is "$(grep -c "none of its lines is the kernel's" err)" 3
 }
 
@@ -200,7 +200,7 @@ END
             "|segfault|$name, pid 7" "|oom-kill|$name, pid 8" "|hung-task|$name, pid 9"
     done
     is "$(lines '[ 1.0] Out of memory: Killed process 8 (a' '   b) total-vm:9kB' | tsevents | fields culprit)" 'a, pid 8'
-    is "$(lines '[ 1.0] NVRM: Xid (PCI:0000:3b:00): 13, pid=1, name=): 79, x' | tsevents | fields verdict)" ''
+    is_empty "$(lines '[ 1.0] NVRM: Xid (PCI:0000:3b:00): 13, pid=1, name=): 79, x' | tsevents | fields verdict)"
 }
 
 @test "Nagios's alerts are events, and its current states are not" {
@@ -293,5 +293,5 @@ END
     refuses 1 'not a log of a known form' tsevents <<<"$KILL"
     refuses 1 'journalctl -o json --file' tsevents <<<LPKSHHRH
     refuses 1 'missing: cannot open' tsevents missing
-    is "$(tsevents --to csv /dev/null)" time,node,job,event,severity,verdict,culprit,evidence
+    is "$(tsevents --to csv /dev/null)" time,node,job,event,severity,verdict,culprit,evidence,scope,action
 }

@@ -12,7 +12,9 @@ job() {
             print 1700000000 + t, \"n\" n, $(printf '(%s),' "${values[@]}" | sed 's/,$//') }"
 }
 
-named() { tspeers "$@" | tscat --where predicted=anomalous --print node | sort -u; }
+named() {
+    tspeers "$@" | columns node,predicted | awk -F, '$2 == "anomalous" { print $1 } END { exit !NR }' | sort -u
+}
 
 @test "a node that is slow from the start is named, with its reason" {
     job 8 200 job=7 'steps=(n == 3 ? 50 : 100) + 3 * e()' 'temp=60 + e()' >job.csv
@@ -25,10 +27,10 @@ named() { tspeers "$@" | tscat --where predicted=anomalous --print node | sort -
 }
 
 @test "phases, a rank 0 with more memory, a brief outlier and a small difference are no faults" {
-    is "$(job 8 400 'cpu.busy=(t % 100 < 50 ? 0.9 : 0.1) + e() / 100' | named)" ''
-    is "$(job 8 400 'mem.anon=(n == 0 ? 0.6 : 0.2) + e() / 10000' 'app_rss=(n == 0 ? 9e9 : 2e9) + 1e5 * e()' | named)" ''
-    is "$(job 8 400 'latency=(n == 2 && t > 100 && t < 120 ? 9000 : 10) + e()' | named)" ''
-    is "$(job 8 400 'clock=n == 2 ? 2410 : 2400' 'wait=n == 5 ? 0.002 : 0.001' | named)" ''
+    is_empty "$(job 8 400 'cpu.busy=(t % 100 < 50 ? 0.9 : 0.1) + e() / 100' | named)"
+    is_empty "$(job 8 400 'mem.anon=(n == 0 ? 0.6 : 0.2) + e() / 10000' 'app_rss=(n == 0 ? 9e9 : 2e9) + 1e5 * e()' | named)"
+    is_empty "$(job 8 400 'latency=(n == 2 && t > 100 && t < 120 ? 9000 : 10) + e()' | named)"
+    is_empty "$(job 8 400 'clock=n == 2 ? 2410 : 2400' 'wait=n == 5 ? 0.002 : 0.001' | named)"
 }
 
 @test "a leak is found on any rank, by its growth" {
@@ -52,7 +54,8 @@ named() { tspeers "$@" | tscat --where predicted=anomalous --print node | sort -
     is "$(named jobs.csv)" n9
     job 12 200 'rack=n < 8 ? 1 : 2' 'room=n < 8 ? "a" : "b"' 'load=(n < 8 ? 10 : 90) + e()' >racks.csv
     is "$(named racks.csv | wc -l)" 4
-    is "$(named --by rack racks.csv)$(named --by room racks.csv)" ''
+    is_empty "$(named --by rack racks.csv)"
+    is_empty "$(named --by room racks.csv)"
     refuses 1 "no column 'row'" tspeers --by row racks.csv
 }
 

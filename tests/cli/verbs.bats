@@ -16,7 +16,7 @@ warns() {
     trueexplain "${@:2}" $1 >out 2>err
     cmp out expected
     is "$(grep -c -- "^trueexplain: ${1%% *} has no effect on $2; it is for " err)" 1
-    is "$(sed 1d err)" "$(cat expected.err)"
+    sed 1d err | diff - expected.err
 }
 
 @test "predict warns of the options of train, and goes on" {
@@ -45,7 +45,7 @@ warns() {
     trueexplain predict --learn --forget 5 --sort --hard --every 0 --explain 1 --label label \
         --skip-bad -j 1 -m model x.csv >out 2>err
     trueexplain show -m model --to csv -o out 2>>err
-    is "$(cat err)" ''
+    is_empty "$(cat err)"
 }
 
 @test "switches of another verb, and values that contradict the model, are refused" {

@@ -182,7 +182,7 @@ END
     eventually grep -qsx 'vitals_verdict_timestamp_seconds{node="n1"} 1800000400' vitals.prom
     interrupt
     is "$(grep -o '"predicted":"[^"]*' printed | cut -d'"' -f4)" healthy cpu-steal healthy
-    is "$(cat notes)" ''
+    is_empty "$(cat notes)"
 }
 
 @test "on SIGTERM, to its group or to it alone, vitals-watch ends after its stages" {

@@ -1,4 +1,5 @@
-/* Reads the input up to a NUL as rules, and applies them to the rest, or to a few fixed samples. */
+/* Reads the input up to a NUL as added rules, and applies them to the rest, or to a few fixed
+ * samples. */
 #include "detect/check/check_stage.h"
 #include "support.h"
 
@@ -12,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     size_t used = strlen(text) + 1;
     struct rules rules = {0};
     struct error err = {0};
-    if (rules_parse(&rules, *text ? text : builtin_rules, "rules", &err) == 0) {
+    if (rules_load(&rules, &(struct rule_files){0}, NULL, &err) == 0 &&
+        rules_parse(&rules, text, "rules", &err) == 0) {
         const char *path = used < length ? path_holding(bytes + used, length - used)
                                          : path_holding(fixed, sizeof fixed - 1);
         struct check_options options = {.writes_states = length % 2};

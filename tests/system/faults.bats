@@ -65,5 +65,5 @@ sweep() {
     exec 5>&-
     wait "$running"
     cmp expected predictions
-    is "$(ls tmp)" ''
+    is_empty "$(ls tmp)"
 }

@@ -35,7 +35,7 @@ scrape() {
 
 @test "systemd accepts the unit, and finds it little exposed" {
     for unit in "$ROOT"/pipelines/deploy/*.service; do
-        is "$(systemd-analyze verify --man=no "$unit" 2>&1)" ''
+        is_empty "$(systemd-analyze verify --man=no "$unit" 2>&1)"
         systemd-analyze security --offline=true --threshold=25 "$unit"
     done
 }
@@ -58,5 +58,5 @@ allowed() {
     pkill -f "^tsjoin --follow --newest $FIXTURES/store"
     wait "$tracer"
     grep -qx fsync calls
-    is "$(sed '1d; /^-/d; /^total/d' calls | grep -vxFf <(allowed "$(sed -n 's/^SystemCallFilter=//p' "$UNIT")"))" ''
+    is_empty "$(sed '1d; /^-/d; /^total/d' calls | sort -u | comm -23 - <(allowed "$(sed -n 's/^SystemCallFilter=//p' "$UNIT")" | sort -u))"
 }

@@ -47,8 +47,8 @@ queue_is_empty() { [ -z "$(squeue -h)" ]; }
     is "$(grep -c 'features did not finish' log)" 1
     is "$(sort -u nodes)" n01 n02
     for file in sharded.model sharded.csv votes.csv; do cmp local/$file cluster/$file; done
-    is "$(find cluster/work -name 'tmp.*')" ''
-    is "$(experiment --slurm cluster sharded.csv votes.csv 2>&1 | grep -v 'up to date')" ''
+    is_empty "$(find cluster/work -name 'tmp.*')"
+    is_empty "$(experiment --slurm cluster sharded.csv votes.csv 2>&1 | sed '/up to date/d')"
     scontrol update nodename="$(sinfo -h -t down -o %N)" state=resume
 }
 
@@ -76,7 +76,7 @@ queue_is_empty() { [ -z "$(squeue -h)" ]; }
     touch go
     wait $!
     tscat out/work/test.samples >/dev/null
-    is "$(cat log)" ''
+    is_empty "$(cat log)"
 }
 
 lists_as_ended() { sacct -P -o JobID,JobName,Start,End,NodeList | tee jobs | grep "^$1|" | grep -v Unknown; }

@@ -86,5 +86,5 @@ same() {
 }
 
 @test "no tool with threads was left out" {
-    is "$(threaded | grep -vxFf "$BATS_FILE_TMPDIR/checked")" ''
+    is_empty "$(threaded | sort -u | comm -23 - <(sort -u "$BATS_FILE_TMPDIR/checked"))"
 }

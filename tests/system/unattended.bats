@@ -44,7 +44,10 @@ start_nagios() {
 @test "a real leak goes from /proc to a firing alert in Prometheus and to Nagios, and clears in both" {
     start_nagios
     mkdir textfiles
-    start "$ROOT/pipelines/watch" /proc --rules <(tscheck --list | sed -n '/^let files_left/,/^check fork-storm/p' | sed '$d') \
+    # This machine's limit is out of reach, so the built-in check would only call it info.
+    lines 'check fd-leak' 'critical growth(proc.files, 45s) > 30' 'while slope(proc.files, 10s) > 10' 'culprit files > 10' \
+        'say Open files grew by {rate(proc.files)} a second' >site.rules
+    start "$ROOT/pipelines/watch" /proc --rules site.rules \
         --prometheus textfiles/vitals.prom --nagios nagios/commands
     start prometheus-node-exporter --web.listen-address=127.0.0.1:19100 --collector.disable-defaults \
         --collector.textfile --collector.textfile.directory=textfiles
@@ -55,7 +58,7 @@ start_nagios() {
     start tsinject --rate 60 --limit 18000 --seconds 300 --name leaker files
     within 100 nagios_says 'CRITICAL;HARD;1;fd-leak: Open files grew'
     within 180 is_firing
-    grep '"culprit":"leaker, pid [0-9][^"]*","evidence":"Open files grew by .*"summary":"localhost is fd-leak"' alerts
+    grep '"action":"notify","culprit":"leaker, pid [0-9][^"]*","evidence":"Open files grew by .*"scope":"job","summary":"localhost is fd-leak"' alerts
     kill "${started[-1]}"
     within 60 is_clear
     nagios_says OK

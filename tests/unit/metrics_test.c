@@ -46,11 +46,14 @@ static void check_quantity(const struct metric_group *group, const struct metric
     if (place == NOT_FOUND)
         fail_msg("%s: %s gives the unknown %s\n", group->collector, row->pattern, row->quantity);
     const struct quantity *quantity = &quantities[place];
-    bool is_tally = strcmp(row->quantity, "raw.cores_seen") == 0 ||
-                    strcmp(row->quantity, "raw.gpu_series") == 0;
+    static const char *const tallies[] = {"raw.cores_seen", "raw.gpu_series", NULL};
+    bool is_tally = text_index(tallies, row->quantity) != NOT_FOUND;
+    /* That a column is there at all may say what kind of file system it is. */
+    bool may_be_tally = is_tally || strcmp(row->quantity, "fs.remote") == 0 ||
+                        strcmp(row->quantity, "fs.untyped") == 0;
     if (row->type == METRIC_EXCLUDED || !(row->scale > 0) ||
         (row->type == METRIC_COUNTER && !is_rate(quantity)) ||
-        (row->type == METRIC_TALLY) != is_tally)
+        (row->type == METRIC_TALLY ? !may_be_tally : is_tally))
         fail_msg("%s: %s does not fit %s\n", group->collector, row->pattern, row->quantity);
 }
 
@@ -226,6 +229,19 @@ TEST(a_long_name_is_cut_and_not_overrun)
     free(name);
 }
 
+TEST(a_signal_that_lacks_a_part_of_its_description_is_refused)
+{
+    for (size_t i = 0; i < quantity_count; i++)
+        assert_null(quantity_lack(&quantities[i]));
+    struct quantity signal = quantities[signal_find("cpu.busy")];
+    signal.least_change = 0;
+    assert_string_equal(quantity_lack(&signal), "least_change");
+    signal.family = FAMILY_UNSTATED;
+    assert_string_equal(quantity_lack(&signal), "family");
+    signal.title = NULL;
+    assert_string_equal(quantity_lack(&signal), "title");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +254,7 @@ int main(void)
         cmocka_unit_test(sizes_are_known_with_no_neighbours),
         cmocka_unit_test(a_report_writes_sizes_in_binary_units),
         cmocka_unit_test(a_long_name_is_cut_and_not_overrun),
+        cmocka_unit_test(a_signal_that_lacks_a_part_of_its_description_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,11 +116,10 @@ static double load_at(const struct context *context, struct place place)
 
 static bool passes_checks(const struct investigation *investigation, struct place place)
 {
-    for (size_t i = 0; i < investigation->sign_count; i++)
-        if (investigation->signs[i].node == place.node &&
-            spans_overlap(investigation->signs[i].span, place.span))
+    FOR_EACH_DETECTION(detection, &investigation->nodes[place.node].detections)
+        if (spans_overlap(detection->span, place.span))
             return false;
-    return investigation->nodes[place.node].is_checked != NULL;
+    return investigation->nodes[place.node].coverage != NULL;
 }
 
 int context_read(struct context *context, const char *path, struct question *questions,

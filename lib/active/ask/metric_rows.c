@@ -20,7 +20,7 @@ static const char *const part_borders[PARTS] = {"|", "|", "  ", ""};
 struct shown_metric {
     double priority; /* first, for compare_doubles */
     size_t metric;
-    const char *family; /* NULL if it is no signal */
+    enum family family; /* FAMILY_UNSTATED if it is no signal */
     const struct traced_series *series;
     double points[PARTS][STRETCH_COLUMNS], levels[PARTS];
     double least, deviation; /* the latter in noticeable changes */
@@ -51,15 +51,16 @@ static bool fill_row(struct shown_metric *row, const struct context *context,
                      const struct place places[PARTS], size_t metric)
 {
     const struct investigation *investigation = &context->survey.investigation;
-    const struct signal_words *words = investigation->metrics.items[metric].words;
-    *row = (struct shown_metric){.metric = metric, .family = words ? words->family : NULL};
+    const struct quantity *signal = investigation->metrics.items[metric].signal;
+    *row = (struct shown_metric){.metric = metric,
+                                 .family = signal ? signal->family : FAMILY_UNSTATED};
     for (enum part part = 0; part < PARTS; part++)
         row->levels[part] = context_level(context, places[part], metric);
     if (isnan(row->levels[STRETCH]))
         return false;
     /* The load says how to read the run queue, so it has a row beside that. */
-    if (words && same_text(words->signal, "cpu.busy"))
-        row->family = "load";
+    if (signal && same_text(signal->name, "cpu.busy"))
+        row->family = FAMILY_NONE;
     row->series = &trace_of(investigation, places[STRETCH].node)->series[metric];
     row->least = fmax(least_change(row->series, row->levels[STRETCH]), 1e-30);
     row->deviation = steady_change(context, places[STRETCH], metric) / row->least;
@@ -72,8 +73,7 @@ static bool fill_row(struct shown_metric *row, const struct context *context,
 
 static bool is_always_shown(const struct shown_metric *row)
 {
-    static const char *const families[] = {"load", "cpu", "memory", NULL};
-    return row->family && text_index(families, row->family) != NOT_FOUND;
+    return row->family == FAMILY_NONE || row->family == FAMILY_CPU || row->family == FAMILY_MEMORY;
 }
 
 /* A family is shown by its first signal, unless only a later one differs. The run queue and the
@@ -93,7 +93,7 @@ static size_t gather_rows(struct shown_metric *rows, const struct context *conte
         if (!fill_row(&rows[count], context, places, survey->shown[i]))
             continue;
         size_t at = rows[count].family ? 0 : count;
-        while (at < count && !same_text(rows[at].family, rows[count].family))
+        while (at < count && rows[at].family != rows[count].family)
             at++;
         if (at == count)
             count++;

@@ -106,18 +106,17 @@ static void add_checks(struct buf *to, const struct investigation *investigation
 {
     enum { MOST_TOLD = 3 };
     size_t told = 0;
-    for (size_t i = 0; i < investigation->sign_count && told < MOST_TOLD; i++) {
-        const struct sign *sign = &investigation->signs[i];
-        double share = shared_length(sign->span, place.span) / span_length(place.span);
-        if (sign->node != place.node || !(share >= 0.2))
+    FOR_EACH_DETECTION(detection, &investigation->nodes[place.node].detections) {
+        double share = shared_length(detection->span, place.span) / span_length(place.span);
+        if (told == MOST_TOLD || !(share >= 0.2))
             continue;
-        query_view_add(to, told++ ? "  " : "The checks find:\n  ", sign->verdict);
+        query_view_add(to, told++ ? "  " : "The checks find:\n  ", detection->verdict);
         buf_add_format(to, " in %.0f%% of it", 100 * share);
-        query_view_add(to, ". ", text_or(sign->evidence, ""));
+        query_view_add(to, ". ", text_or(detection->evidence, ""));
         buf_add_char(to, '\n');
     }
     if (told == 0)
-        buf_add_text(to, investigation->nodes[place.node].is_checked
+        buf_add_text(to, investigation->nodes[place.node].coverage
                              ? "The checks find nothing.\n"
                              : "No check knows these metrics.\n");
 }
@@ -156,7 +155,7 @@ const char *query_view_guess(const struct context *context, const struct questio
                     !same_text(predicted, VERDICT_NO_DATA);
     if (is_class)
         return predicted;
-    const struct sign *sign =
-        survey_main_sign(&context->survey, question->place.node, question->place.span);
-    return sign ? sign->verdict : predicted;
+    const struct detection *detection =
+        survey_main_detection(&context->survey, question->place.node, question->place.span);
+    return detection ? detection->verdict : predicted;
 }

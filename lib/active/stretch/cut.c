@@ -67,13 +67,13 @@ static void write_stretch(struct cutter *cutter, const struct surveyed_series *s
                         time_of_point(survey, series, profile, points.end)};
     if (span_length(span) < 0.999 * series->window)
         return;
-    const struct sign *sign = survey_main_sign(survey, series->node, span);
+    const struct detection *detection = survey_main_detection(survey, series->node, span);
     table_put_text(table, row_key(series->keys, "node"));
     table_put_text(table, row_key(series->keys, "job"));
     table_put_number(table, span.start);
     table_put_number(table, span.end);
-    table_put_text(table, sign ? sign->verdict : NULL);
-    table_put_text(table, sign ? sign->evidence : NULL);
+    table_put_text(table, detection ? detection->verdict : NULL);
+    table_put_text(table, detection ? detection->evidence : NULL);
     for (size_t k = 0; k < survey->shown_count; k++) {
         double sum = 0;
         for (size_t i = points.first; i < points.end; i++)

@@ -1,14 +1,14 @@
 #include "active/stretch/survey.h"
 
 #include "base/note.h"
-#include "forensics/signs/sample_signs.h"
+#include "forensics/detectors/sample_stage.h"
 #include "label/scope.h"
 #include "series/window/unwindow.h"
 
 struct survey_stage {
     struct sink sink;
     struct survey *survey;
-    struct sink *unwindower, *signs;
+    struct sink *unwindower, *detections;
     struct schema *key_schema;
     struct key_slots keys;
     struct field *fields;
@@ -31,8 +31,8 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
 static bool continues(const struct surveyed_series *series, const struct row *window,
                       struct span span)
 {
-    double slack = span_length(span) / (double)window->schema->depth / 2;
-    return span.start >= series->span.start && span.start <= series->span.end + slack &&
+    double tolerance = span_length(span) / (double)window->schema->depth / 2;
+    return span.start >= series->span.start && span.start <= series->span.end + tolerance &&
            same_text(row_key(series->keys, "job"), row_key(window, "job")) &&
            same_text(row_key(series->keys, "run"), row_key(window, "run"));
 }
@@ -79,6 +79,13 @@ static bool is_traced(const struct investigation *investigation, size_t metric)
 }
 
 /* Signals stand for the sources that they come from. The signals are the first metrics. */
+static int by_family_and_rank(const void *left, const void *right)
+{
+    const struct quantity *a = &quantities[*(const size_t *)left],
+                          *b = &quantities[*(const size_t *)right];
+    return a->family != b->family ? (int)a->family - (int)b->family : (int)a->rank - (int)b->rank;
+}
+
 static void choose_metrics(struct survey *survey)
 {
     const struct metric_table *table = &survey->investigation.metrics;
@@ -86,16 +93,17 @@ static void choose_metrics(struct survey *survey)
     survey->shown = NEW(size_t, table->names.count);
     for (size_t i = 0; i < table->names.count; i++) {
         const struct traced_metric *metric = &table->items[i];
-        bool is_shown = metric->words
-                            ? metric->words->family != NULL
+        bool is_shown = metric->signal
+                            ? signal_may_be_reason(metric->signal)
                             : signals == 0 || (metric->class == METRIC_UNKNOWN &&
                                                (table->known_columns[metric->source] == 0 ||
                                                 !*table->sources.items[metric->source]));
         if (is_shown && is_traced(&survey->investigation, i)) {
             survey->shown[survey->shown_count++] = i;
-            signals += metric->words != NULL;
+            signals += metric->signal != NULL;
         }
     }
+    qsort(survey->shown, signals, sizeof *survey->shown, by_family_and_rank);
 }
 
 /* A detector that calls most of a node's time unusual has learnt some other normal, as where short
@@ -106,23 +114,36 @@ static void dismiss_constant_alarms(struct survey *survey)
     double *balance = NEW(double, investigation->node_names.count);
     for (size_t i = 0; i < survey->count; i++)
         balance[survey->series[i].node] -= span_length(survey->series[i].span) / 2;
-    for (size_t i = 0; i < investigation->sign_count; i++)
-        if (investigation->signs[i].finder == BY_DETECTOR)
-            balance[investigation->signs[i].node] += span_length(investigation->signs[i].span);
-    for (size_t i = 0; i < investigation->sign_count; i++) {
-        struct sign *sign = &investigation->signs[i];
-        sign->is_dismissed = sign->finder == BY_DETECTOR && balance[sign->node] > 0;
+    for (size_t node = 0; node < investigation->node_names.count; node++) {
+        struct detection_list *list = &investigation->nodes[node].detections;
+        FOR_EACH_DETECTION(detection, list)
+            balance[node] += detection->origin == BY_DETECTOR ? span_length(detection->span) : 0;
+        FOR_EACH_DETECTION(detection, list)
+            if (detection->origin == BY_DETECTOR && balance[node] > 0)
+                detection->disposition = DROPPED;
     }
     free(balance);
+}
+
+/* A slight leak is worth a question, and a busy disk is not. */
+static void keep_faults_and_rises(struct detection_list *list)
+{
+    size_t kept = 0;
+    FOR_EACH_DETECTION(detection, list)
+        if (is_fault(detection->assessment) || detection->is_rise)
+            list->items[kept++] = *detection;
+    list->count = kept;
 }
 
 static int finish(struct sink *sink, struct error *err)
 {
     struct survey_stage *stage = (struct survey_stage *)sink;
     note_mute(true);
-    int status = sink_finish(stage->unwindower, err) < 0 ? -1 : sink_finish(stage->signs, err);
+    int status = sink_finish(stage->unwindower, err) < 0 ? -1 : sink_finish(stage->detections, err);
     note_mute(false);
     choose_metrics(stage->survey);
+    for (size_t node = 0; node < stage->survey->investigation.node_names.count; node++)
+        keep_faults_and_rises(&stage->survey->investigation.nodes[node].detections);
     dismiss_constant_alarms(stage->survey);
     return status;
 }
@@ -131,7 +152,7 @@ static void release(struct sink *sink)
 {
     struct survey_stage *stage = (struct survey_stage *)sink;
     sink_free(stage->unwindower);
-    sink_free(stage->signs);
+    sink_free(stage->detections);
     schema_release(stage->key_schema);
     free(stage->fields);
     free(stage->latest);
@@ -147,14 +168,14 @@ struct sink *survey_stage_new(struct survey *survey, bool runs_detectors, struct
                                                  .around = NAN,
                                                  .threshold = USUAL_THRESHOLD};
     survey->investigation.options = &survey->options;
-    if (rules_parse(&survey->investigation.rules, builtin_rules, "the built-in rules", err) < 0)
+    if (rules_load(&survey->investigation.rules, &survey->options.rules, NULL, err) < 0)
         return NULL;
     struct survey_stage *stage = NEW(struct survey_stage, 1);
     *stage = (struct survey_stage){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .survey = survey,
-        .signs = sample_signs_new(&survey->investigation, runs_detectors)};
-    stage->unwindower = unwindower_new(stage->signs);
+        .detections = sample_stage_new(&survey->investigation, runs_detectors)};
+    stage->unwindower = unwindower_new(stage->detections);
     return &stage->sink;
 }
 
@@ -167,17 +188,18 @@ void survey_free(struct survey *survey)
     investigation_free(&survey->investigation);
 }
 
-const struct sign *survey_main_sign(const struct survey *survey, size_t node, struct span span)
+const struct detection *survey_main_detection(const struct survey *survey, size_t node,
+                                              struct span span)
 {
-    const struct investigation *investigation = &survey->investigation;
-    const struct sign *best = NULL;
+    if (node == NOT_FOUND)
+        return NULL;
+    const struct detection *best = NULL;
     double best_rank = 0;
-    for (size_t i = 0; i < investigation->sign_count; i++) {
-        const struct sign *sign = &investigation->signs[i];
-        double share = shared_length(sign->span, span) / span_length(span);
-        double rank = share + (sign->finder == BY_CHECK);
-        if (sign->node == node && !sign->is_dismissed && share > 0.5 && rank > best_rank) {
-            best = sign;
+    FOR_EACH_DETECTION(detection, &survey->investigation.nodes[node].detections) {
+        double share = shared_length(detection->span, span) / span_length(span);
+        double rank = share + (detection->origin == BY_CHECK);
+        if (detection->disposition != DROPPED && share > 0.5 && rank > best_rank) {
+            best = detection;
             best_rank = rank;
         }
     }
@@ -186,7 +208,7 @@ const struct sign *survey_main_sign(const struct survey *survey, size_t node, st
 
 bool survey_metric_fills(const struct survey *survey, size_t metric)
 {
-    static const char *const families[] = {"memory", "space", "files", NULL};
-    const struct signal_words *words = survey->investigation.metrics.items[metric].words;
-    return words && text_index(families, words->family) != NOT_FOUND;
+    const struct quantity *signal = survey->investigation.metrics.items[metric].signal;
+    return signal && (signal->family == FAMILY_MEMORY || signal->family == FAMILY_SPACE ||
+                      signal->family == FAMILY_FILES);
 }

@@ -26,9 +26,10 @@ struct survey {
 struct sink *survey_stage_new(struct survey *survey, bool runs_detectors, struct error *err);
 void survey_free(struct survey *survey);
 
-/* Returns the sign that holds for most of the span and over half of it, a check's before a
- * detector's; or NULL. */
-const struct sign *survey_main_sign(const struct survey *survey, size_t node, struct span span);
+/* Returns the detection that holds for most of the span and over half of it, a check's before a
+ * detector's; or NULL. The node may be NOT_FOUND. */
+const struct detection *survey_main_detection(const struct survey *survey, size_t node,
+                                              struct span span);
 /* Returns whether the metric is an amount that a leak fills, so that its growth tells more than its
  * level. */
 bool survey_metric_fills(const struct survey *survey, size_t metric);

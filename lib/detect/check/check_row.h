@@ -5,14 +5,6 @@
 #include "frame/evidence.h"
 #include "frame/sink.h"
 
-/* By level, as in Nagios. The list ends with NULL. */
-extern const char *const check_level_names[];
-
-static inline double check_confidence(enum check_level level)
-{
-    return level == LEVEL_CRITICAL ? 1 : 0.75;
-}
-
 /* Zeroed, but for the first three, at the start. */
 struct check_writer {
     const struct rules *rules;
@@ -22,8 +14,8 @@ struct check_writer {
     struct schema *schema;
     struct evidence_slots evidence_slots;
     struct field *fields;
-    struct buf faults, evidence, all_clear;
-    enum check_level *cleared; /* the levels that `all_clear` describes */
+    struct buf faults, info, evidence, all_clear;
+    unsigned char *clauses; /* under which `all_clear` lists each check */
 };
 
 /* What a row is about. */

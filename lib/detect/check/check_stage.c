@@ -16,6 +16,7 @@ struct check_stage {
     struct checker checker;
     struct check_writer writer;
     const struct check_options *options;
+    size_t node_key;
     bool has_advised;
 };
 
@@ -23,10 +24,12 @@ static int bind_columns(struct stepper *stepper, const struct schema *in, const 
                         struct error *err)
 {
     struct check_stage *stage = (struct check_stage *)stepper;
+    stage->node_key = names_find(&stepper->keys, "node");
     if (!stage->options->converter)
         converter_bind(&stage->converter, in);
     stage->has_advised = stage->has_advised || advise_on_signals(&stage->converter);
-    checker_bind(&stage->checker, in);
+    if (checker_bind(&stage->checker, in, err) < 0)
+        return -1;
     return keys && stage->writer.next ? check_writer_bind(&stage->writer, keys, err) : 0;
 }
 
@@ -45,13 +48,13 @@ static void add_sample(struct stepper *stepper, struct stepped_node *stepped, co
     double spacing = stepped->ordered.spacing;
     if (!stage->options->converter)
         converter_run(&stage->converter, &node->converter, row, stepped->last_time, spacing);
-    checker_add(&stage->checker, &node->checks, row, spacing);
+    checker_add(&stage->checker, &node->checks, row, stepped->last_time, spacing);
 }
 
 static bool has_any_signals(const struct check_stage *stage, const struct node *node)
 {
     for (size_t i = 0; i < stage->checker.rules->names.count; i++)
-        if (node->checks.results[i].level != LEVEL_UNKNOWN)
+        if (node->checks.results[i].coverage != COVERAGE_NONE)
             return true;
     return false;
 }
@@ -62,8 +65,9 @@ static int close_step(struct stepper *stepper, struct stepped_node *stepped,
 {
     struct check_stage *stage = (struct check_stage *)stepper;
     struct node *node = (struct node *)stepped;
+    const char *name = stepped_node_key(stepped, stage->node_key);
     if (step->samples > 0) {
-        checker_judge(&stage->checker, &node->checks, step->span.start, stepped->clock.step,
+        checker_judge(&stage->checker, &node->checks, step->span.start, stepped->clock.step, name,
                       stepped_node_key(stepped, stepper->job_key));
         node->no_data_since =
             has_any_signals(stage, node) ? NAN : fmin(node->no_data_since, step->span.start);
@@ -83,9 +87,7 @@ static int close_step(struct stepper *stepper, struct stepped_node *stepped,
                                   .no_data_since = node->no_data_since};
     if (!stage->options->take_results)
         return check_writer_write(&stage->writer, &report, err);
-    stage->options->take_results(stage->options->context,
-                                 stepped_node_key(stepped, names_find(&stepper->keys, "node")),
-                                 step->span, report.results);
+    stage->options->take_results(stage->options->context, name, step->span, report.results);
     return 0;
 }
 

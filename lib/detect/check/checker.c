@@ -1,7 +1,6 @@
 #include "detect/check/checker.h"
 
 #include "base/running_mean.h"
-#include "detect/check/alarm.h"
 #include "frame/binding.h"
 
 /* One device's value of one of the rules' inputs. */
@@ -28,7 +27,21 @@ static const struct column *find_column(const struct schema *schema, const char 
         found = same_text(bare, name) ? &schema->columns[i] : NULL;
         free(bare);
     }
-    return found && !column_is_field(found) ? found : NULL;
+    return found;
+}
+
+static int refuse_text(const struct rules *rules, const struct schema *schema, struct error *err)
+{
+    for (size_t i = 0; i < rules->input_count; i++) {
+        const char *name = rules->inputs[i].column;
+        const struct column *column = name ? find_column(schema, name) : NULL;
+        if (column && column_is_field(column))
+            return fail(err,
+                        "the rules use the column '%.60s', which holds text or is a key; a "
+                        "check can only compare numbers",
+                        name);
+    }
+    return 0;
 }
 
 /* Returns whether the stream has the input. */
@@ -56,9 +69,11 @@ static bool bind_input(struct checker *checker, size_t number, const struct sche
     return true;
 }
 
-void checker_bind(struct checker *checker, const struct schema *schema)
+int checker_bind(struct checker *checker, const struct schema *schema, struct error *err)
 {
     const struct rules *rules = checker->rules;
+    if (refuse_text(rules, schema, err) < 0)
+        return -1;
     if (!checker->is_given) {
         checker->evaluator.program = &rules->program;
         checker->is_given = NEW(bool, rules->program.count);
@@ -75,6 +90,7 @@ void checker_bind(struct checker *checker, const struct schema *schema)
         devices[kind] = checker->converter->devices[kind].count;
     evaluator_prepare(&checker->evaluator, devices, checker->is_given);
     leader_columns_bind(&checker->leaders, schema);
+    return 0;
 }
 
 void checker_free(struct checker *checker)
@@ -97,7 +113,7 @@ static void make_room(const struct checker *checker, struct checked_node *node)
 }
 
 void checker_add(const struct checker *checker, struct checked_node *node, const struct row *row,
-                 double spacing)
+                 double time, double spacing)
 {
     make_room(checker, node);
     for (size_t i = 0; i < checker->input_count; i++) {
@@ -115,7 +131,7 @@ void checker_add(const struct checker *checker, struct checked_node *node, const
         return;
     if (!node->culprits)
         node->culprits = culprits_new();
-    culprits_add(node->culprits, &checker->leaders, row, spacing);
+    culprits_add(node->culprits, &checker->leaders, row, time, spacing);
 }
 
 static void take_means(struct checker *checker, struct checked_node *node)
@@ -134,118 +150,29 @@ static void take_means(struct checker *checker, struct checked_node *node)
     }
 }
 
-/* The raised alarm that speaks for a check. */
-struct speaker {
-    const struct condition *condition; /* NULL if none is raised */
-    size_t device;
-    double since; /* the earliest of all that are raised */
-    bool still_holds;
-};
-
-/* Returns whether the condition could be told for any device. */
-static bool advance_condition(const struct checker *checker, struct checked_node *node,
-                              const struct condition *condition, struct alarm_step step,
-                              struct speaker *speaker)
-{
-    const struct evaluator *values = &checker->evaluator;
-    const struct per_device *alarms = &node->alarms[condition->kind];
-    bool is_known = false;
-    for (size_t device = 0; device < alarms->devices; device++) {
-        struct alarm *alarm = (struct alarm *)alarms->items +
-                              device * checker->rules->conditions_of[condition->kind] +
-                              condition->slot;
-        double raises = *evaluator_value(values, condition->raises, device);
-        is_known |= !isnan(raises);
-        step.raises = fabs(raises) > 0;
-        if (!step.raises && !alarm->is_raised && alarm->held == 0)
-            continue;
-        step.sustains = condition->sustains != NO_OPERATION &&
-                        fabs(*evaluator_value(values, condition->sustains, device)) > 0;
-        alarm_advance(alarm, condition, &step);
-        if (!alarm->is_raised)
-            continue;
-        bool holds = step.raises || step.sustains;
-        speaker->since = fmin(speaker->since, alarm->since);
-        if (!speaker->condition || holds > speaker->still_holds ||
-            (holds == speaker->still_holds && condition->level > speaker->condition->level))
-            *speaker = (struct speaker){condition, device, speaker->since, holds};
-    }
-    return is_known;
-}
-
-static void describe(const struct checker *checker, const struct checked_node *node, size_t check,
-                     const struct speaker *speaker, double now, const char *job)
-{
-    const struct condition *condition = speaker->condition;
-    struct check_result *result = &node->results[check];
-    bool was_fault = check_result_is_fault(result);
-    result->level = condition->level;
-    struct buf *culprit = &result->culprit;
-    struct sentence_subject subject = {
-        .values = &checker->evaluator, .device = speaker->device, .elapsed = now - result->since};
-    if (condition->kind != OF_NODE)
-        subject.device_name = checker->converter->devices[condition->kind].items[speaker->device];
-    /* A program that starts in the midst of contention did not cause it. */
-    bool keeps_culprit = was_fault && culprit->length > 0 && condition->kind == OF_NODE &&
-                         condition->least_lead != NO_OPERATION &&
-                         condition->leader == LEADER_NEWCOMER;
-    result->evidence.length = 0;
-    culprit->length = keeps_culprit ? culprit->length : 0;
-    if (!keeps_culprit && condition->least_lead != NO_OPERATION && node->culprits)
-        culprits_name(
-            node->culprits, condition->leader,
-            fmax(*evaluator_value(subject.values, condition->least_lead, subject.device), 0),
-            culprit);
-    if (condition->blames_job && job) {
-        buf_add_text(culprit, "job ");
-        buf_add_text(culprit, job);
-    }
-    subject.process = buf_text(culprit);
-    if (condition->sentence != NOT_FOUND) {
-        sentence_write(&checker->rules->sentences[condition->sentence], &subject,
-                       &result->evidence);
-    } else {
-        buf_add_text(&result->evidence, "A condition of this check holds: ");
-        buf_add_text(&result->evidence, checker->rules->names.items[check]);
-    }
-    if (subject.device_name && *subject.device_name) {
-        buf_add_text(culprit, culprit->length ? ", on " : "");
-        buf_add_text(culprit, subject.device_name);
-    }
-}
-
-void checker_judge(struct checker *checker, struct checked_node *node, double start, double step,
-                   const char *job)
+void checker_judge(struct checker *checker, struct checked_node *node, double start, double length,
+                   const char *name, const char *job)
 {
     const struct rules *rules = checker->rules;
     if (!node->results)
         node->results = NEW(struct check_result, rules->names.count);
     make_room(checker, node);
     take_means(checker, node);
-    evaluator_run(&checker->evaluator, &node->histories, start, step);
+    evaluator_run(&checker->evaluator, &node->histories, start, length);
+    const struct check_step step = {.rules = rules,
+                                    .values = &checker->evaluator,
+                                    .devices = checker->converter->devices,
+                                    .histories = &node->histories,
+                                    .alarms = node->alarms,
+                                    .culprits = node->culprits,
+                                    .node = name,
+                                    .job = job,
+                                    .start = start,
+                                    .length = length,
+                                    .samples = node->samples};
     bool any_is_known = false;
-    for (size_t number = 0; number < rules->names.count; number++) {
-        const struct check *check = &rules->checks[number];
-        struct check_result *result = &node->results[number];
-        struct speaker speaker = {.since = INFINITY};
-        bool is_known = false;
-        for (size_t i = check->first; i < check->first + check->count; i++)
-            if (evaluator_can_know(&checker->evaluator, rules->conditions[i].raises))
-                is_known |= advance_condition(
-                    checker, node, &rules->conditions[i],
-                    (struct alarm_step){.start = start, .length = step, .samples = node->samples},
-                    &speaker);
-        any_is_known |= is_known;
-        if (!speaker.condition) {
-            result->level = is_known ? LEVEL_OK : LEVEL_UNKNOWN;
-            continue;
-        }
-        /* A slow trend that is found later must not move the start of a fault that is known. */
-        result->since = check_result_is_fault(result) ? result->since : speaker.since;
-        /* While an alarm waits to clear, its evidence stays what it last was. */
-        if (speaker.still_holds)
-            describe(checker, node, number, &speaker, start + step, job);
-    }
+    for (size_t i = 0; i < rules->names.count; i++)
+        any_is_known |= check_result_advance(&node->results[i], &rules->checks[i], &step);
     node->samples = 0;
     /* An alarm may outlast its own signals while it clears, but not the node's. */
     if (!any_is_known)
@@ -255,21 +182,22 @@ void checker_judge(struct checker *checker, struct checked_node *node, double st
 void checked_node_interrupt(const struct checker *checker, struct checked_node *node)
 {
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++) {
+        for (size_t i = 0; i < node->alarms[kind].devices * checker->rules->conditions_of[kind];
+             i++)
+            alarm_reset((struct alarm *)node->alarms[kind].items + i);
         free(node->alarms[kind].items);
         free(node->sums[kind].items);
         node->alarms[kind] = node->sums[kind] = (struct per_device){0};
     }
     for (size_t i = 0; node->results && i < checker->rules->names.count; i++)
-        node->results[i].level = LEVEL_UNKNOWN;
+        check_result_reset(&node->results[i]);
 }
 
 void checked_node_free(const struct checker *checker, struct checked_node *node)
 {
     checked_node_interrupt(checker, node);
-    for (size_t i = 0; node->results && i < checker->rules->names.count; i++) {
-        buf_free(&node->results[i].evidence);
-        buf_free(&node->results[i].culprit);
-    }
+    for (size_t i = 0; node->results && i < checker->rules->names.count; i++)
+        check_result_free(&node->results[i]);
     free(node->results);
     histories_free(&node->histories);
     culprits_free(node->culprits);

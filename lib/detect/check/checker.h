@@ -1,21 +1,8 @@
 /* Applies the rules to the signals of a node, a step at a time. */
 #pragma once
 
-#include "detect/check/culprits.h"
-#include "detect/check/rules.h"
+#include "detect/check/check_result.h"
 #include "signal/convert.h"
-
-/* What one check says of a node. */
-struct check_result {
-    enum check_level level;
-    double since;
-    struct buf evidence, culprit;
-};
-
-static inline bool check_result_is_fault(const struct check_result *result)
-{
-    return result->level == LEVEL_WARNING || result->level == LEVEL_CRITICAL;
-}
 
 /* Zeroed at the start. */
 struct checked_node {
@@ -39,15 +26,16 @@ struct checker {
     struct leader_columns leaders;
 };
 
-/* Call after converter_bind. */
-void checker_bind(struct checker *checker, const struct schema *schema);
+/* Call after converter_bind. Fails if the rules compute with a column of text. */
+MUST_CHECK int checker_bind(struct checker *checker, const struct schema *schema,
+                            struct error *err);
 void checker_free(struct checker *checker);
 /* Adds the signals that the converter has made of this row to the node's open step. */
 void checker_add(const struct checker *checker, struct checked_node *node, const struct row *row,
-                 double spacing);
-/* Ends the step, and brings the node's results up to date. `job` may be NULL. */
-void checker_judge(struct checker *checker, struct checked_node *node, double start, double step,
-                   const char *job);
+                 double time, double spacing);
+/* Ends the step, and brings the node's results up to date. `name` and `job` may be NULL. */
+void checker_judge(struct checker *checker, struct checked_node *node, double start, double length,
+                   const char *name, const char *job);
 /* Ends the node's alarms, as its data has stopped. */
 void checked_node_interrupt(const struct checker *checker, struct checked_node *node);
 void checked_node_free(const struct checker *checker, struct checked_node *node);

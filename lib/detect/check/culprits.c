@@ -4,15 +4,19 @@
 
 enum { CANDIDATES = 3 };
 static const double memory_seconds = 10;
+/* A condition on a mean holds up to this long after its cause has come. */
+static const double onset_seconds = 15;
 
 /* A program is known by its command and owner, as its processes may come and go. */
 struct candidate {
-    char *name, *owner, *pid;
-    double lead; /* the decaying mean of its value, which counts as 0 when it does not lead */
+    struct culprit culprit;
+    double since; /* when it began to lead; minus infinity if it has from the first */
+    double lead;  /* the decaying mean of its value, which counts as 0 when it does not lead */
 };
 
 struct culprits {
     struct candidate processes[LEADER_KINDS][CANDIDATES], groups[LEADER_KINDS][CANDIDATES];
+    size_t samples;
 };
 
 void leader_columns_bind(struct leader_columns *columns, const struct schema *schema)
@@ -30,96 +34,120 @@ struct culprits *culprits_new(void)
     return NEW(struct culprits, 1);
 }
 
-static void candidate_free(struct candidate *candidate)
+void culprit_copy(struct culprit *to, const struct culprit *from)
 {
-    free(candidate->name);
-    free(candidate->owner);
-    free(candidate->pid);
+    static const struct culprit nobody;
+    from = from ? from : &nobody;
+    char **texts[] = {&to->name, &to->pid, &to->owner, &to->user};
+    const char *given[] = {from->name, from->pid, from->owner, from->user};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (!same_text(*texts[i], given[i]))
+            replace_text(texts[i], given[i]);
 }
 
 void culprits_free(struct culprits *culprits)
 {
     for (size_t kind = 0; culprits && kind < LEADER_KINDS; kind++) {
         for (size_t i = 0; i < CANDIDATES; i++) {
-            candidate_free(&culprits->processes[kind][i]);
-            candidate_free(&culprits->groups[kind][i]);
+            culprit_copy(&culprits->processes[kind][i].culprit, NULL);
+            culprit_copy(&culprits->groups[kind][i].culprit, NULL);
         }
     }
     free(culprits);
 }
 
 /* Read back from CSV, a column of pids holds numbers. */
-static const char *text_in(const struct row *row, const struct column *column,
-                           char room[NUMBER_TEXT_BYTES])
+static char *text_in(const struct row *row, const struct column *column,
+                     char room[NUMBER_TEXT_BYTES])
 {
     if (column && column_is_field(column))
-        return row_text(row, column->slot);
+        return (char *)row_text(row, column->slot);
     if (isnan(row_number(row, column)))
         return NULL;
     format_number(row_number(row, column), room);
     return room;
 }
 
-static void add_lead(struct candidate candidates[CANDIDATES], const char *name, const char *owner,
-                     const char *pid, double value, double weight)
+static void add_lead(struct candidate candidates[CANDIDATES], const struct culprit *leader,
+                     double value, double weight, double time)
 {
     struct candidate *same = NULL, *weakest = candidates;
     for (struct candidate *c = candidates; c < candidates + CANDIDATES; c++) {
         c->lead *= 1 - weight;
-        same = same_text(c->name, name) && same_text(c->owner, owner) ? c : same;
+        if (same_text(c->culprit.name, leader->name) && same_text(c->culprit.owner, leader->owner))
+            same = c;
         weakest = c->lead < weakest->lead ? c : weakest;
     }
-    if (!name || !(value > 0 && isfinite(value)))
+    if (!leader->name || !(value > 0 && isfinite(value)))
         return;
-    if (!same) {
-        candidate_free(same = weakest);
-        *same = (struct candidate){.name = mem_strdup(name), .owner = mem_strdup(owner)};
+    /* A program that has long been away is new again. */
+    if (!same || same->lead < weight * value / 20) {
+        same = same ? same : weakest;
+        same->lead = 0;
+        same->since = time;
     }
-    if (!same_text(same->pid, pid)) {
-        free(same->pid);
-        same->pid = mem_strdup(pid);
-    }
+    culprit_copy(&same->culprit, leader);
     same->lead += weight * value;
 }
 
 void culprits_add(struct culprits *culprits, const struct leader_columns *columns,
-                  const struct row *row, double spacing)
+                  const struct row *row, double time, double spacing)
 {
+    /* A use is known from the second sample on, and tsproc's newcomer from the third. */
+    enum { FIRST_SAMPLES = 3 };
     double weight = spacing > 0 ? spacing / (spacing + memory_seconds) : 1;
+    time = ++culprits->samples > FIRST_SAMPLES ? time : -INFINITY;
     for (size_t kind = 0; kind < LEADER_KINDS; kind++) {
         const struct column *const *of = columns->of[kind];
-        char rooms[3][NUMBER_TEXT_BYTES];
-        add_lead(culprits->processes[kind], text_in(row, of[LEADER_COMMAND], rooms[0]),
-                 text_in(row, of[LEADER_OWNER], rooms[1]), text_in(row, of[LEADER_PID], rooms[2]),
-                 row_number(row, of[LEADER_VALUE]), weight);
-        add_lead(culprits->groups[kind], text_in(row, of[LEADER_GROUP], rooms[0]), NULL, NULL,
-                 row_number(row, of[LEADER_GROUP_VALUE]), weight);
+        char rooms[4][NUMBER_TEXT_BYTES];
+        struct culprit process = {.name = text_in(row, of[LEADER_COMMAND], rooms[0]),
+                                  .pid = text_in(row, of[LEADER_PID], rooms[1]),
+                                  .owner = text_in(row, of[LEADER_OWNER], rooms[2]),
+                                  .user = text_in(row, of[LEADER_USER], rooms[3])};
+        add_lead(culprits->processes[kind], &process, row_number(row, of[LEADER_VALUE]), weight,
+                 time);
+        struct culprit group = {.name = text_in(row, of[LEADER_GROUP], rooms[0])};
+        add_lead(culprits->groups[kind], &group, row_number(row, of[LEADER_GROUP_VALUE]), weight,
+                 time);
     }
 }
 
-static const struct candidate *strongest(const struct candidate candidates[CANDIDATES],
-                                         double least)
+/* Only those count that began to lead within the span. */
+static const struct culprit *strongest(const struct candidate candidates[CANDIDATES], double least,
+                                       double from, double until)
 {
     const struct candidate *best = NULL;
     for (const struct candidate *c = candidates; c < candidates + CANDIDATES; c++)
-        if (c->name && c->lead > (best ? best->lead : least))
+        if (c->culprit.name && c->lead > (best ? best->lead : least) && c->since >= from &&
+            c->since <= until)
             best = c;
-    return best;
+    return best ? &best->culprit : NULL;
 }
 
-void culprits_name(const struct culprits *culprits, enum leader_kind kind, double least,
-                   struct buf *to)
+const struct culprit *culprits_leader(const struct culprits *culprits, enum leader_kind kind,
+                                      double least)
 {
-    const struct candidate *best = strongest(culprits->processes[kind], least);
-    if (!best && !(best = strongest(culprits->groups[kind], least)))
-        return;
-    buf_add_text(to, best->name);
-    if (best->pid) {
-        buf_add_text(to, ", pid ");
-        buf_add_text(to, best->pid);
-    }
-    if (best->owner) {
-        buf_add_text(to, ", ");
-        buf_add_text(to, best->owner);
+    const struct culprit *best = strongest(culprits->processes[kind], least, -INFINITY, INFINITY);
+    return best ? best : strongest(culprits->groups[kind], least, -INFINITY, INFINITY);
+}
+
+const struct culprit *culprits_newcomer(const struct culprits *culprits, double least, double start,
+                                        double step)
+{
+    return strongest(culprits->processes[LEADER_NEWCOMER], least, start - fmax(onset_seconds, step),
+                     start + step);
+}
+
+void culprit_describe(const struct culprit *culprit, struct buf *to)
+{
+    const char *const parts[][2] = {{"", culprit->name},
+                                    {", pid ", culprit->pid},
+                                    {", ", culprit->owner},
+                                    {", user ", culprit->user}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!parts[i][1])
+            continue;
+        buf_add_text(to, parts[i][0]);
+        buf_add_text(to, parts[i][1]);
     }
 }

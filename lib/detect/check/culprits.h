@@ -22,8 +22,23 @@ struct culprits *culprits_new(void);
 void culprits_free(struct culprits *culprits);
 /* `spacing` is the time since the node's last sample, or NaN. */
 void culprits_add(struct culprits *culprits, const struct leader_columns *columns,
-                  const struct row *row, double spacing);
-/* Adds "lmp, pid 4242, job 77" if a process has led by more than `least` on average; else the name
- * of such a job or cgroup; else nothing. */
-void culprits_name(const struct culprits *culprits, enum leader_kind kind, double least,
-                   struct buf *to);
+                  const struct row *row, double time, double spacing);
+
+/* A program, or with only a name a job or cgroup. What is not known is NULL. */
+struct culprit {
+    char *name, *pid, *owner, *user;
+};
+
+/* Returns the program that has led by more than `least` on average; else such a job or cgroup; else
+ * NULL. The result is valid until the next sample. */
+const struct culprit *culprits_leader(const struct culprits *culprits, enum leader_kind kind,
+                                      double least);
+/* Returns the newcomer that became busy just as a fault began, in the step from `start`, or NULL.
+ */
+const struct culprit *culprits_newcomer(const struct culprits *culprits, double least, double start,
+                                        double step);
+
+/* `from` may be NULL, which empties it. */
+void culprit_copy(struct culprit *to, const struct culprit *from);
+/* Adds "lmp, pid 4242, job 77, user ann". */
+void culprit_describe(const struct culprit *culprit, struct buf *to);

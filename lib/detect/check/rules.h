@@ -1,28 +1,53 @@
-/* The checks of a rules file, compiled. vitals-rules(5) describes the format. */
+/* The checks and silences of rules files, compiled. vitals-rules(5) describes the format. */
 #pragma once
 
 #include "base/buf.h"
-#include "base/error.h"
+#include "base/text_list.h"
 #include "detect/check/sentence.h"
+#include "detect/check/silence.h"
+#include "frame/assessment.h"
 #include "frame/leaders.h"
 
-enum check_level { LEVEL_OK, LEVEL_WARNING, LEVEL_CRITICAL, LEVEL_UNKNOWN };
+enum { MOST_CHECK_SIGNALS = 6 };
 
+/* Faults of one subsystem that meet in time are one finding. */
+enum subsystem {
+    SUBSYSTEM_NONE,
+    SUBSYSTEM_CPU,
+    SUBSYSTEM_MEMORY,
+    SUBSYSTEM_STORAGE,
+    SUBSYSTEM_NETWORK,
+    SUBSYSTEM_MACHINE
+};
+
+/* The texts of these two belong to the rules. */
 struct condition {
-    enum check_level level;
+    struct assessment assessment;
+    const char *advice;    /* what to look at next, or NULL */
     enum device_kind kind; /* it holds or not for each device of this kind */
+    const char *devices;   /* patterns of the only ones to count, with spaces between; or NULL */
     size_t slot;           /* among the conditions of its kind */
     uint32_t raises, sustains;
     double wait, clear; /* seconds; `clear` is NaN until it is known */
     double trend_span;  /* how far before it first holds the fault began */
     size_t sentence;    /* NOT_FOUND if it has none */
+    bool tells_rise;    /* it has a trend, or its sentence a rate() */
     bool blames_job;
     enum leader_kind leader;
     uint32_t least_lead; /* that a process must have to be the culprit; NO_OPERATION for none */
 };
 
 struct check {
+    const char *name;
     size_t first, count; /* of the conditions */
+    size_t rank;         /* its place among the checks */
+    /* These three hold for a condition that has none of its own. */
+    enum fault_scope scope;
+    enum action action;
+    const char *advice;
+    const char *needs; /* the data without which it cannot be judged, or NULL */
+    enum subsystem subsystem;
+    size_t signals[MOST_CHECK_SIGNALS], signal_count; /* the quantities that show it, best first */
 };
 
 /* An operation whose value comes from the samples. */
@@ -35,7 +60,7 @@ struct rule_input {
 /* Zeroed means empty. */
 struct rules {
     struct expression_program program;
-    struct names names; /* of the checks, the gravest first */
+    struct names names; /* of the checks, a cause before its symptoms */
     struct check *checks;
     struct condition *conditions;
     size_t condition_count, conditions_of[DEVICE_KINDS];
@@ -43,13 +68,36 @@ struct rules {
     size_t sentence_count;
     struct rule_input *inputs;
     size_t input_count;
+    struct silence_rule *silences;
+    size_t silence_count;
+    struct names definitions; /* by `let` */
+    uint32_t *defined;        /* the operation of each */
+    struct names texts;
 };
 
-extern const char builtin_rules[];
+/* Where the rules come from. */
+struct rule_files {
+    const char *base; /* NULL for the built-in rules */
+    struct text_list added;
+};
 
-/* Gives the text of a rules file, or with NULL the built-in rules. */
-MUST_CHECK int rules_read_text(const char *path, struct buf *text, struct error *err);
-/* `name` is the file's, for messages. Free the rules even if it fails. */
+/* Free the rules even if these two fail. `listing` may be NULL, and else gets one file that has the
+ * same effect as all. */
+MUST_CHECK int rules_load(struct rules *rules, const struct rule_files *files, struct buf *listing,
+                          struct error *err);
+/* Adds one file, whose checks and names replace those of earlier ones. `name` is for messages. */
 MUST_CHECK int rules_parse(struct rules *rules, const char *text, const char *name,
                            struct error *err);
 void rules_free(struct rules *rules);
+
+/* Returns the built-in check of this name, or NULL. */
+const struct check *builtin_check(const char *name);
+/* Returns the check that describes a verdict: that of the rules, else the built-in one, or NULL. */
+const struct check *rules_find_check(const struct rules *rules, const char *verdict);
+bool rules_silence(const struct rules *rules, const struct silence_subject *subject);
+
+/* Returns how far back the condition's longest trend looks, at this length of a step. */
+static inline double trend_seconds(const struct condition *condition, double step)
+{
+    return condition->trend_span > 0 ? fmax(condition->trend_span, MIN_TREND_STEPS * step) : 0;
+}

@@ -1,5 +1,7 @@
-/* Where the text of the rules comes from. */
+/* Reads the built-in rules and a site's files. */
 #include "detect/check/rules.h"
+
+#include <assert.h>
 
 #include "base/limits.h"
 #include "format/lines.h"
@@ -13,7 +15,33 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         ".popsection");
 
-int rules_read_text(const char *path, struct buf *text, struct error *err)
+extern const char builtin_rules[];
+
+static const char builtin_name[] = "the built-in rules";
+
+/* A built-in check that is not described would ask for itself, so it fails the assertion. */
+static const struct rules *builtin(void)
+{
+    static struct rules rules;
+    static enum { UNREAD, READING, READ } state;
+    assert(state != READING);
+    if (state == UNREAD) {
+        state = READING;
+        int status = rules_parse(&rules, builtin_rules, builtin_name, &(struct error){0});
+        assert(status == 0);
+        (void)status;
+        state = READ;
+    }
+    return &rules;
+}
+
+const struct check *builtin_check(const char *name)
+{
+    size_t rank = names_find(&builtin()->names, name);
+    return rank == NOT_FOUND ? NULL : &builtin()->checks[rank];
+}
+
+static int read_text(const char *path, struct buf *text, struct error *err)
 {
     if (!path) {
         buf_add_text(text, builtin_rules);
@@ -35,4 +63,44 @@ int rules_read_text(const char *path, struct buf *text, struct error *err)
     }
     input_close(&in);
     return status == READ_FAILED ? -1 : 0;
+}
+
+static int add_file(struct rules *rules, const char *path, struct buf *listing, struct error *err)
+{
+    struct buf text = {0};
+    int status = read_text(path, &text, err);
+    if (status == 0)
+        status = rules_parse(rules, buf_text(&text), text_or(path, builtin_name), err);
+    if (listing && listing->length > 0)
+        buf_add_text(listing,
+                     "\noverride # what follows was added, and replaces its like above\n\n");
+    if (listing)
+        buf_add_text(listing, buf_text(&text));
+    buf_free(&text);
+    return status;
+}
+
+static bool names_a_check(const struct rules *rules, const char *pattern)
+{
+    for (size_t i = 0; i < rules->names.count; i++)
+        if (glob_matches(pattern, rules->names.items[i]))
+            return true;
+    return false;
+}
+
+int rules_load(struct rules *rules, const struct rule_files *files, struct buf *listing,
+               struct error *err)
+{
+    if (add_file(rules, files->base, listing, err) < 0)
+        return -1;
+    for (size_t i = 0; i < files->added.count; i++)
+        if (add_file(rules, files->added.items[i], listing, err) < 0)
+            return -1;
+    for (size_t i = 0; i < rules->silence_count; i++) {
+        const struct silence_rule *rule = &rules->silences[i];
+        if (!names_a_check(rules, rule->check) && !names_a_check(builtin(), rule->check))
+            return fail(err, "%s: there is no check '%.60s' to silence; see tscheck --list",
+                        rule->place, rule->check);
+    }
+    return 0;
 }

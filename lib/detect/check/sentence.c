@@ -32,6 +32,27 @@ static int parse_value(struct expression_parser *parser, struct piece *piece, st
     return parser_expected(parser, "percent, bytes or duration", err);
 }
 
+static void list_deferred(struct sentence *sentence, const struct expression_program *program)
+{
+    bool *is_needed = NEW(bool, program->count + 1);
+    for (size_t i = 0; i < sentence->count; i++)
+        if (sentence->pieces[i].operation != NO_OPERATION)
+            is_needed[sentence->pieces[i].operation] = true;
+    for (size_t i = program->count; i-- > 0;) {
+        const struct operation *op = &program->operations[i];
+        is_needed[i] &= op->is_deferred;
+        if (is_needed[i])
+            is_needed[op->left] = is_needed[op->right] = true;
+    }
+    for (uint32_t i = 0; i < program->count; i++) {
+        if (!is_needed[i])
+            continue;
+        RESIZE(sentence->deferred, sentence->deferred_count + 1);
+        sentence->deferred[sentence->deferred_count++] = i;
+    }
+    free(is_needed);
+}
+
 int sentence_parse(struct sentence *sentence, struct expression_parser *parser, struct error *err)
 {
     bool is_open = false;
@@ -60,6 +81,7 @@ int sentence_parse(struct sentence *sentence, struct expression_parser *parser, 
         RESERVE(sentence->pieces, capacity, sentence->count + 1)[sentence->count] = piece;
         sentence->count++;
     }
+    list_deferred(sentence, parser->program);
     return is_open ? parser_expected(parser, "']'", err) : 0;
 }
 
@@ -125,4 +147,5 @@ void sentence_free(struct sentence *sentence)
     for (size_t i = 0; i < sentence->count; i++)
         free(sentence->pieces[i].text);
     free(sentence->pieces);
+    free(sentence->deferred);
 }

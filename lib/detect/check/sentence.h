@@ -28,9 +28,11 @@ struct piece {
 struct sentence {
     struct piece *pieces;
     size_t count;
+    uint32_t *deferred; /* the summaries that it uses, and the operations on them, in order */
+    size_t deferred_count;
 };
 
-/* What a sentence is about. */
+/* What a sentence is about. The deferred operations must be up to date. */
 struct sentence_subject {
     const struct evaluator *values;
     size_t device;

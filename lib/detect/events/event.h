@@ -2,10 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-#define SEVERITY_INFO "info"
-#define SEVERITY_WARNING "warning"
-#define SEVERITY_CRITICAL "critical"
+#include "frame/assessment.h"
 
 /* In the order of the columns. */
 enum event_text {
@@ -16,6 +13,8 @@ enum event_text {
     EVENT_VERDICT,
     EVENT_CULPRIT,
     EVENT_EVIDENCE,
+    EVENT_SCOPE,
+    EVENT_ACTION,
     EVENT_TEXTS
 };
 
@@ -23,6 +22,19 @@ struct event {
     double time;                    /* NaN if it is not known */
     const char *texts[EVENT_TEXTS]; /* UTF-8, or NULL */
 };
+
+static inline void event_assess(struct event *event, struct assessment assessment)
+{
+    event->texts[EVENT_SEVERITY] = severity_names[assessment.severity];
+    event->texts[EVENT_SCOPE] = scope_names[assessment.scope];
+    event->texts[EVENT_ACTION] = action_names[assessment.action];
+}
+
+static inline struct assessment event_assessment(const struct event *event)
+{
+    return assessment_named(event->texts[EVENT_SEVERITY], event->texts[EVENT_SCOPE],
+                            event->texts[EVENT_ACTION]);
+}
 
 /* The event is valid only during the call. */
 struct event_sink {

@@ -35,8 +35,8 @@ struct events {
 
 static struct schema *event_schema(void)
 {
-    static const char *const names[EVENT_TEXTS] = {"node",    "job",     "event",   "severity",
-                                                   "verdict", "culprit", "evidence"};
+    static const char *const names[EVENT_TEXTS] = {
+        "node", "job", "event", "severity", "verdict", "culprit", "evidence", "scope", "action"};
     struct schema *schema = schema_new(KIND_TABLE);
     schema_append(schema, "time", TYPE_DOUBLE, ROLE_KEY);
     for (size_t i = 0; i < EVENT_TEXTS; i++)

@@ -5,20 +5,28 @@
 
 #define STARTED "started on "
 
+static const struct assessment routine = {SEVERITY_INFO, SCOPE_JOB, ACTION_NONE};
+static const struct assessment failure = {SEVERITY_WARNING, SCOPE_JOB, ACTION_NONE};
+static const struct assessment shortage = {SEVERITY_WARNING, SCOPE_JOB, ACTION_NOTIFY};
+/* sacct does not say which of the job's nodes it was, so none is drained for it. */
+static const struct assessment lost_node = {SEVERITY_CRITICAL, SCOPE_NODE, ACTION_NOTIFY};
+
 /* The first whose state starts the job's applies, as in "CANCELLED by 501". */
 static const struct ending {
-    const char *state, *words, *severity, *verdict;
+    const char *state, *words;
+    const struct assessment *assessment;
+    const char *verdict;
 } endings[] = {
-    {"COMPLETED", "completed", SEVERITY_INFO, NULL},
-    {"CANCELLED", "was cancelled", SEVERITY_INFO, NULL},
-    {"PREEMPTED", "was preempted", SEVERITY_INFO, NULL},
-    {"REQUEUED", "was requeued", SEVERITY_INFO, NULL},
-    {"TIMEOUT", "reached its time limit", SEVERITY_INFO, NULL},
-    {"FAILED", "failed", SEVERITY_WARNING, NULL},
-    {"OUT_OF_MEMORY", "ran out of memory", SEVERITY_WARNING, "oom-kill"},
-    {"NODE_FAIL", "lost a node", SEVERITY_CRITICAL, NULL},
-    {"BOOT_FAIL", "could not boot a node", SEVERITY_CRITICAL, NULL},
-    {"", "ended", SEVERITY_INFO, NULL},
+    {"COMPLETED", "completed", &routine, NULL},
+    {"CANCELLED", "was cancelled", &routine, NULL},
+    {"PREEMPTED", "was preempted", &routine, NULL},
+    {"REQUEUED", "was requeued", &routine, NULL},
+    {"TIMEOUT", "reached its time limit", &routine, NULL},
+    {"FAILED", "failed", &failure, NULL},
+    {"OUT_OF_MEMORY", "ran out of memory", &shortage, "oom-kill"},
+    {"NODE_FAIL", "lost a node", &lost_node, NULL},
+    {"BOOT_FAIL", "could not boot a node", &lost_node, NULL},
+    {"", "ended", &routine, NULL},
 };
 
 static const struct ending *ending_of(const char *state)
@@ -69,11 +77,10 @@ int emit_job_events(const struct sacct_job *job, const struct names *nodes, stru
     buf_add_text(&text, STARTED);
     add_rounded_number(&text, (double)nodes->count);
     buf_add_text(&text, nodes->count == 1 ? " node" : " nodes");
-    struct event event = {job->span.start,
-                          {[EVENT_JOB] = job->id,
-                           [EVENT_KIND] = "job-start",
-                           [EVENT_SEVERITY] = SEVERITY_INFO,
-                           [EVENT_EVIDENCE] = buf_text(&text)}};
+    struct event event = {
+        job->span.start,
+        {[EVENT_JOB] = job->id, [EVENT_KIND] = "job-start", [EVENT_EVIDENCE] = buf_text(&text)}};
+    event_assess(&event, routine);
     int status = emit_on_nodes(event, nodes, sink, err);
     if (status == 0 && !isnan(job->span.end)) {
         const struct ending *ending = ending_of(job->state);
@@ -84,7 +91,7 @@ int emit_job_events(const struct sacct_job *job, const struct names *nodes, stru
             add_between(&text, ", with exit code ", job->exit_code, "");
         event.time = job->span.end;
         event.texts[EVENT_KIND] = "job-end";
-        event.texts[EVENT_SEVERITY] = ending->severity;
+        event_assess(&event, *ending->assessment);
         /* sacct does not say on which of several nodes it happened. */
         event.texts[EVENT_VERDICT] = nodes->count == 1 ? ending->verdict : NULL;
         event.texts[EVENT_CULPRIT] = event.texts[EVENT_VERDICT] ? job->name : NULL;

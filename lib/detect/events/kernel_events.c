@@ -18,6 +18,7 @@ enum { STORM_ERRORS = 20, RECENT_EVENTS = 16, JOB_BYTES = 16 };
 struct oom_report {
     double time;
     char job[JOB_BYTES];
+    char numa_nodes[JOB_BYTES]; /* to which the process was bound, if that is the cause */
     bool at_limit, kills_group;
 };
 
@@ -101,8 +102,24 @@ static void follow_oom_report(struct oom_report *oom, enum rule_role role, doubl
     oom->time = time;
     oom->at_limit |= role == RULE_OOM_LIMIT || role == RULE_OOM_LIMIT_KILL;
     oom->kills_group |= role == RULE_OOM_GROUP;
-    if (role == RULE_OOM_CGROUP || role == RULE_OOM_LIMIT || role == RULE_OOM_GROUP)
+    if (role >= RULE_OOM_CGROUP && role <= RULE_OOM_GROUP)
         read_job(captured(captures, 't'), oom->job);
+    if (role == RULE_OOM_NUMA) {
+        struct capture nodes = captured(captures, 'w');
+        size_t length = min_size(strspn(nodes.text, "0123456789,-"), nodes.length);
+        *(char *)mempcpy(oom->numa_nodes, nodes.text, min_size(length, JOB_BYTES - 1)) = '\0';
+    }
+}
+
+static void add_oom_cause(struct buf *to, const struct oom_report *oom)
+{
+    if (oom->at_limit)
+        buf_add_text(to, ", as its cgroup reached its memory limit");
+    else if (*oom->numa_nodes)
+        buf_add_format(to, ", as NUMA node %s, to which it was bound, ran out of memory",
+                       oom->numa_nodes);
+    else
+        buf_add_text(to, ", as the node ran out of memory");
 }
 
 /* Returns whether the errors have become a storm, and if so adds that to the evidence. */
@@ -176,8 +193,7 @@ static int apply(struct kernel_events *self, const struct kernel_rule *rule,
         oom = node->oom;
         if (!oom.kills_group)
             node->oom = (struct oom_report){0};
-        buf_add_text(&self->evidence, oom.at_limit ? ", as its cgroup reached its memory limit"
-                                                   : ", as the node ran out of memory");
+        add_oom_cause(&self->evidence, &oom);
     } else if (rule->role == RULE_CORRECTED) {
         type = count_corrected(node, time, captures, &self->evidence) ? corrected_storm : type;
     } else if (rule->role == RULE_BOOT) {
@@ -185,12 +201,16 @@ static int apply(struct kernel_events *self, const struct kernel_rule *rule,
     } else if (rule->role == RULE_LINK &&
                (line->uptime < link_settling || fabs(time - node->boot_time) < link_settling)) {
         /* Drivers report the state of every port as they start. */
-        type = (struct event_type){type.kind, SEVERITY_INFO, NULL};
+        type = (struct event_type){type.kind, NULL, lowered_to_info(type.assessment)};
     }
     struct event event = {time,
-                          {text_of(&self->host), *oom.job ? oom.job : NULL, type.kind,
-                           type.severity, type.verdict, text_of(&self->culprit),
-                           text_of(&self->evidence)}};
+                          {[EVENT_NODE] = text_of(&self->host),
+                           [EVENT_JOB] = *oom.job ? oom.job : NULL,
+                           [EVENT_KIND] = type.kind,
+                           [EVENT_VERDICT] = type.verdict,
+                           [EVENT_CULPRIT] = text_of(&self->culprit),
+                           [EVENT_EVIDENCE] = text_of(&self->evidence)}};
+    event_assess(&event, type.assessment);
     bool repeats = is_repeat(self, node, rule, captures, &event);
     self->repeats += repeats;
     return repeats ? 0 : event_emit(self->sink, &event, err);

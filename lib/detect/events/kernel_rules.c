@@ -3,37 +3,48 @@
 #include "base/arith.h"
 #include "detect/events/event.h"
 
-static const struct event_type oom_kill = {"oom-kill", SEVERITY_CRITICAL, "oom-kill"};
-static const struct event_type segfault = {"segfault", SEVERITY_WARNING, NULL};
-static const struct event_type trap = {"trap", SEVERITY_WARNING, NULL};
-static const struct event_type gpu_lost = {"gpu-lost", SEVERITY_CRITICAL, "gpu-lost"};
-static const struct event_type gpu_fault = {"gpu-error", SEVERITY_CRITICAL, "hardware-error"};
-static const struct event_type gpu_error = {"gpu-error", SEVERITY_WARNING, NULL};
-static const struct event_type corrected_memory = {"corrected-memory-error", SEVERITY_WARNING,
-                                                   NULL};
-static const struct event_type uncorrected_memory = {"uncorrected-memory-error", SEVERITY_CRITICAL,
-                                                     "hardware-error"};
-static const struct event_type corrected = {"corrected-error", SEVERITY_WARNING, NULL};
-static const struct event_type uncorrected = {"uncorrected-error", SEVERITY_CRITICAL,
-                                              "hardware-error"};
-static const struct event_type machine_check = {"machine-check", SEVERITY_INFO, NULL};
-static const struct event_type hung_task = {"hung-task", SEVERITY_WARNING, NULL};
-static const struct event_type lockup = {"lockup", SEVERITY_CRITICAL, NULL};
-static const struct event_type oops = {"oops", SEVERITY_CRITICAL, NULL};
-static const struct event_type panic = {"panic", SEVERITY_CRITICAL, NULL};
-static const struct event_type disk_fault = {"io-error", SEVERITY_CRITICAL, "hardware-error"};
-static const struct event_type io_error = {"io-error", SEVERITY_WARNING, NULL};
-static const struct event_type fs_error = {"fs-error", SEVERITY_CRITICAL, NULL};
-static const struct event_type fs_unreachable = {"fs-unreachable", SEVERITY_WARNING, NULL};
-static const struct event_type link_down = {"link-down", SEVERITY_WARNING, "network-loss"};
-static const struct event_type link_up = {"link-up", SEVERITY_INFO, NULL};
-static const struct event_type nic_timeout = {"nic-timeout", SEVERITY_WARNING, "network-loss"};
-static const struct event_type throttling = {"throttling", SEVERITY_WARNING, "overheating"};
-static const struct event_type critical_heat = {"critical-temperature", SEVERITY_CRITICAL,
-                                                "overheating"};
-const struct event_type boot_event = {"boot", SEVERITY_WARNING, "reboot"};
-const struct event_type corrected_storm = {"corrected-memory-error", SEVERITY_WARNING,
-                                           "hardware-error"};
+// clang-format off
+#define AS(severity, scope, action) {SEVERITY_##severity, SCOPE_##scope, ACTION_##action}
+
+static const struct event_type oom_kill = {"oom-kill", "oom-kill", AS(CRITICAL, JOB, NOTIFY)};
+static const struct event_type segfault = {"segfault", NULL, AS(WARNING, JOB, NONE)};
+static const struct event_type trap = {"trap", NULL, AS(WARNING, JOB, NONE)};
+static const struct event_type gpu_lost = {"gpu-lost", "gpu-lost", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type gpu_fault =
+    {"gpu-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type gpu_program_error = {"gpu-error", NULL, AS(WARNING, JOB, NONE)};
+static const struct event_type gpu_error = {"gpu-error", NULL, AS(WARNING, NODE, NONE)};
+static const struct event_type corrected_memory =
+    {"corrected-memory-error", NULL, AS(WARNING, NODE, NONE)};
+static const struct event_type uncorrected_memory =
+    {"uncorrected-memory-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type corrected = {"corrected-error", NULL, AS(WARNING, NODE, NONE)};
+static const struct event_type uncorrected =
+    {"uncorrected-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type machine_check = {"machine-check", NULL, AS(INFO, NODE, NONE)};
+static const struct event_type hung_task = {"hung-task", NULL, AS(WARNING, NODE, NOTIFY)};
+static const struct event_type lockup = {"lockup", NULL, AS(CRITICAL, NODE, NOTIFY)};
+static const struct event_type oops = {"oops", NULL, AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type panic = {"panic", NULL, AS(CRITICAL, NODE, NOTIFY)};
+static const struct event_type disk_fault =
+    {"io-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type io_error = {"io-error", NULL, AS(WARNING, NODE, NONE)};
+static const struct event_type fs_error = {"fs-error", NULL, AS(CRITICAL, NODE, NOTIFY)};
+static const struct event_type evicted = {"fs-error", NULL, AS(CRITICAL, SHARED, NOTIFY)};
+static const struct event_type fs_unreachable =
+    {"fs-unreachable", NULL, AS(WARNING, SHARED, NOTIFY)};
+static const struct event_type link_down = {"link-down", "network-loss", AS(WARNING, NODE, NOTIFY)};
+static const struct event_type link_up = {"link-up", NULL, AS(INFO, NODE, NONE)};
+static const struct event_type nic_timeout =
+    {"nic-timeout", "network-loss", AS(WARNING, NODE, NOTIFY)};
+static const struct event_type throttling =
+    {"throttling", "overheating", AS(WARNING, NODE, NOTIFY)};
+static const struct event_type critical_heat =
+    {"critical-temperature", "overheating", AS(CRITICAL, NODE, DRAIN)};
+const struct event_type boot_event = {"boot", "reboot", AS(WARNING, NODE, NOTIFY)};
+const struct event_type corrected_storm =
+    {"corrected-memory-error", "hardware-error", AS(WARNING, NODE, NOTIFY)};
+// clang-format on
 
 #define PROCESS "%c, pid %p"
 #define ANY_OOM "<Out of memory: |Out of memory (oom_kill_allocating_task): |>"
@@ -60,6 +71,10 @@ const struct kernel_rule kernel_rules[] = {
        process that was killed, which may be a child of the one that was chosen. */
     {"oom-kill:constraint=CONSTRAINT_MEMCG,%*,task_memcg=%t,task=", NULL, NULL, NULL,
      RULE_OOM_LIMIT},
+    {"oom-kill:constraint=CONSTRAINT_MEMORY_POLICY,nodemask=%w,cpuset=%*,task_memcg=%t,task=", NULL,
+     NULL, NULL, RULE_OOM_NUMA},
+    {"oom-kill:constraint=CONSTRAINT_CPUSET,%*,mems_allowed=%w,global_oom,task_memcg=%t,task=",
+     NULL, NULL, NULL, RULE_OOM_NUMA},
     {"oom-kill:constraint=%*,task_memcg=%t,task=", NULL, NULL, NULL, RULE_OOM_CGROUP},
     {"Task in %t killed as a result of limit of ", NULL, NULL, NULL, RULE_OOM_LIMIT},
     {"Memory cgroup out of memory: Kill process %t", NULL, NULL, NULL, RULE_OOM_LIMIT},
@@ -82,17 +97,21 @@ const struct kernel_rule kernel_rules[] = {
     {XID "79,", &gpu_lost, "GPU %a", "The GPU has fallen off the bus (Xid 79)", RULE_PLAIN},
     {"NVRM: GPU <at PCI:|at |>%a.%#<:|> <GPU |>has fallen off the bus", &gpu_lost, "GPU %a",
      "The GPU has fallen off the bus", RULE_PLAIN},
-    {XID "%<48,|94,|95,|140,>%k, %t", &gpu_fault, "GPU %a",
+    {XID "%<48,|95,|140,>%k, %t", &gpu_fault, "GPU %a",
      "The GPU reported an uncorrected memory error (Xid %k): %t", RULE_PLAIN},
-    {XID "%<63,|64,>%k, %t", &gpu_fault, "GPU %a",
+    {XID "%<64,>%k, %t", &gpu_fault, "GPU %a",
+     "The GPU failed to retire or remap memory (Xid %k): %t", RULE_PLAIN},
+    {XID "%<63,>%k, %t", &gpu_error, "GPU %a",
      "The GPU reported memory that must be retired or remapped (Xid %k): %t", RULE_PLAIN},
-    {XID "%<92,>%k, %t", &gpu_fault, "GPU %a",
+    {XID "%<92,>%k, %t", &gpu_error, "GPU %a",
      "The GPU reported a high rate of corrected memory errors (Xid %k): %t", RULE_PLAIN},
     {XID "%<74,>%k, %t", &gpu_fault, "GPU %a", "The GPU reported an NVLink error (Xid %k): %t",
      RULE_PLAIN},
     {XID "%<62,|119,|120,>%k, %t", &gpu_fault, "GPU %a",
      "The GPU reported a failure of its firmware (Xid %k): %t", RULE_PLAIN},
-    {XID "%<13,|31,|43,|45,>%k, %t", &gpu_error, "GPU %a",
+    {XID "%<46,|109,|110,|136,|143,|155,|156,|158,>%k, %t", &gpu_fault, "GPU %a",
+     "The GPU reported a fault that takes a reset (Xid %k): %t", RULE_PLAIN},
+    {XID "%<13,|31,|43,|45,|94,>%k, %t", &gpu_program_error, "GPU %a",
      "A program failed on the GPU (Xid %k): %t", RULE_PLAIN},
     {XID "%k, %t", &gpu_error, "GPU %a", "The GPU reported Xid %k: %t", RULE_PLAIN},
 
@@ -178,7 +197,7 @@ const struct kernel_rule kernel_rules[] = {
      &fs_error, "%d", "The file system on %d has an error: %t", RULE_PLAIN},
     {"BTRFS<:|> <error|critical> (device %d<)| state >", &fs_error, "%d",
      "The file system on %d has an error", RULE_PLAIN},
-    {"LustreError: %*This client was evicted by %d;", &fs_error, "%d",
+    {"LustreError: %*This client was evicted by %d;", &evicted, "%d",
      "Lustre's %d evicted this client", RULE_PLAIN},
     {"Lustre: %_: Connection to %d (at %) was lost", &fs_unreachable, "%d",
      "The connection to Lustre's %d was lost", RULE_PLAIN},

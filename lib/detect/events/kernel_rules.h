@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "frame/assessment.h"
+
 /* What a message does besides giving its event. The roles in an OOM report come last, and the kills
  * last among them. */
 enum rule_role {
@@ -14,13 +16,15 @@ enum rule_role {
     RULE_OOM_START,      /* an OOM report begins */
     RULE_OOM_CGROUP,     /* the next kill is in the cgroup %t */
     RULE_OOM_LIMIT,      /* and a cgroup's limit is its cause */
+    RULE_OOM_NUMA,       /* or its binding to the NUMA nodes %w is */
     RULE_OOM_GROUP,      /* all processes of the cgroup %t are killed */
     RULE_OOM_KILL,       /* it takes the job and the cause from those lines */
     RULE_OOM_LIMIT_KILL, /* likewise, but it gives a cgroup's limit as the cause itself */
 };
 
 struct event_type {
-    const char *kind, *severity, *verdict;
+    const char *kind, *verdict;
+    struct assessment assessment;
 };
 
 /* pattern.h describes the pattern and the two templates. */

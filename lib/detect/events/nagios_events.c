@@ -1,8 +1,9 @@
 #include "detect/events/nagios_events.h"
 
 #include "base/cstring.h"
+#include "frame/service_state.h"
 
-static const char *severity_of(const struct nagios_record *record)
+static enum severity severity_of(const struct nagios_record *record)
 {
     static const char *const fine[] = {"OK", "UP", NULL}, *const grave[] = {"CRITICAL", "DOWN",
                                                                             NULL};
@@ -27,9 +28,9 @@ int emit_nagios_event(const struct nagios_record *record, struct event_sink sink
     struct event event = {record->time,
                           {[EVENT_NODE] = record->host,
                            [EVENT_KIND] = kinds[record->kind],
-                           [EVENT_SEVERITY] = severity_of(record),
                            [EVENT_CULPRIT] = record->service,
                            [EVENT_EVIDENCE] = evidence}};
+    event_assess(&event, service_assessment(severity_of(record)));
     int status = event_emit(sink, &event, err);
     free(evidence);
     return status;

@@ -21,7 +21,7 @@ struct peer_metrics {
     struct converter converter;
     struct metric_columns columns;
     struct peer_metric *items;
-    size_t count;
+    size_t count, signal_count;
     size_t *quantities; /* of each signal */
 };
 

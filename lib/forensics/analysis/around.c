@@ -1,10 +1,11 @@
 #include "forensics/analysis/around.h"
 
 #include "base/quantile.h"
+#include "forensics/analysis/classify.h"
 #include "forensics/analysis/edges.h"
-#include "forensics/analysis/incidents.h"
-#include "forensics/analysis/reasons.h"
-#include "forensics/analysis/story.h"
+#include "forensics/analysis/explain.h"
+#include "forensics/analysis/narrative.h"
+#include "frame/evidence.h"
 
 /* A person gives the time to a minute or so. */
 enum { REACH_ROWS = 10, REACH_SECONDS = 90, MOST_ROWS = 400 };
@@ -95,93 +96,79 @@ static struct rows find_change(const struct investigation *investigation, size_t
     return trace_rows(trace, found);
 }
 
-/* Fills the sign's span and reasons. Returns whether anything changed. */
-static bool rank_changes(const struct investigation *investigation, struct sign *sign,
-                         struct span near)
+/* Fills the detection's span and reasons. Returns whether anything changed. */
+static bool rank_changes(const struct investigation *investigation, size_t node,
+                         struct detection *detection, struct span near)
 {
-    const struct trace *trace = trace_of(investigation, sign->node);
+    const struct trace *trace = trace_of(investigation, node);
     struct rows rows = trace_rows(trace, near);
     if (rows.first == rows.end)
         return false;
     size_t side = max_size((rows.end - rows.first) / 2, 2);
-    rows = find_change(investigation, sign->node, near, side);
+    rows = find_change(investigation, node, near, side);
     struct difference *found = NEW(struct difference, trace->width + 1);
     size_t *starts = NEW(size_t, trace->width + 1), count = 0;
     for (size_t metric = 0; metric < trace->width; metric++) {
-        if (!trace_values(trace, metric) || !may_be_reason(investigation, sign->node, metric))
+        if (!trace_values(trace, metric) || !may_be_reason(investigation, node, metric))
             continue;
-        struct change change = change_of(investigation, sign->node, metric, rows, side);
+        struct change change = change_of(investigation, node, metric, rows, side);
         found[count] = change.difference;
         starts[metric] = change.row;
         count += change.difference.effect > 0;
     }
     order_differences(&investigation->metrics, found, count);
     /* With no rows to correlate, only the signals are thinned out. */
-    sign->reason_count =
-        one_of_each_family(&(struct contrast){.investigation = investigation, .node = sign->node},
-                           found, count, sign->reasons);
+    detection->reason_count =
+        one_of_each_family(&(struct contrast){.investigation = investigation, .node = node}, found,
+                           count, detection->reasons);
     if (count > 0) {
-        const struct difference *first = &sign->reasons[0];
+        const struct difference *first = &detection->reasons[0];
         const float *values = trace_values(trace, first->metric);
         double edge = first->kind == RISE ? first->high : first->low;
         size_t start = starts[first->metric], end = start + 1;
         while (end < trace->count && !(direction_of(first) * (values[end] - edge) <= 0))
             end++;
-        sign->span = (struct span){trace->times[start], trace->times[end - 1] + trace->period};
-        sign->strength = first->effect;
-        sign->confidence = first->effect / (first->effect + 1);
+        detection->span = (struct span){trace->times[start], trace->times[end - 1] + trace->period};
+        detection->strength = first->effect;
+        detection->confidence = first->effect / (first->effect + 1);
     }
     free(found);
     free(starts);
     return count > 0;
 }
 
-static void look_at_node(struct investigation *investigation, size_t node, struct span near)
+static bool is_near(struct finding *finding, const void *near)
 {
-    struct sign sign = {.node = node,
-                        .finder = BY_EXCURSION,
-                        .gravity = GRAVITY_UNUSUAL,
-                        .verdict = VERDICT_ANOMALOUS,
-                        .is_shown_by_first = true,
-                        .is_told = true};
-    if (!rank_changes(investigation, &sign, near))
+    return shared_length(finding->span, *(const struct span *)near) >= 0;
+}
+
+void look_around(struct investigation *investigation, size_t node, struct finding_list *findings)
+{
+    const struct trace *trace = trace_of(investigation, node);
+    double reach = reach_of(trace), time = investigation->options->around;
+    struct span near = {time - reach, time + reach};
+    finding_list_filter(findings, is_near, &near);
+    struct detection change = {.origin = BY_EXCURSION,
+                               .assessment = ANOMALY_ASSESSMENT,
+                               .verdict = VERDICT_ANOMALOUS,
+                               .is_shown_by_first = true};
+    if (trace->count == 0 || !rank_changes(investigation, node, &change, near))
         return;
     struct finding *finding = NULL;
-    for (size_t i = 0; i < investigation->finding_count; i++) {
-        struct finding *other = &investigation->findings[i];
-        if (other->node == node &&
-            fabs(other->span.start - sign.span.start) <= span_length(near) / 4 &&
-            (!finding || other->gravity > finding->gravity))
+    for (struct finding *other = findings->items; other != findings->items + findings->count;
+         other++)
+        if (fabs(other->span.start - change.span.start) <= reach / 2 &&
+            (!finding || compare_assessments(other->assessment, finding->assessment) > 0))
             finding = other;
-    }
     if (!finding) {
-        investigation_add_sign(investigation, sign);
-        finding = add_finding(investigation, investigation->sign_count - 1);
-        tell_finding(investigation, finding);
+        struct detection *asked = investigation->nodes[node].asked = NEW(struct detection, 1);
+        *asked = change;
+        finding = finding_list_add(findings, asked);
+        finding->node = node;
+        classify(finding, node_tolerance(investigation, node));
+        narrate(investigation, finding);
     }
     finding->is_asked_for = true;
-    finding->reason_count = sign.reason_count;
-    memcpy(finding->reasons, sign.reasons, sizeof sign.reasons);
-}
-
-static struct span near_on(const struct investigation *investigation, size_t node)
-{
-    double reach = reach_of(trace_of(investigation, node)), time = investigation->options->around;
-    return (struct span){time - reach, time + reach};
-}
-
-void look_around(struct investigation *investigation)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < investigation->finding_count; i++) {
-        struct finding *finding = &investigation->findings[i];
-        if (shared_length(finding->span, near_on(investigation, finding->node)) >= 0)
-            investigation->findings[kept++] = *finding;
-        else
-            finding_free(finding);
-    }
-    investigation->finding_count = kept;
-    for (size_t node = 0; node < investigation->node_names.count; node++)
-        if (trace_of(investigation, node)->count > 0)
-            look_at_node(investigation, node, near_on(investigation, node));
+    finding->reason_count = change.reason_count;
+    memcpy(finding->reasons, change.reasons, sizeof change.reasons);
 }

@@ -4,132 +4,157 @@
 
 enum { FEWEST_FLAPS = 3 };
 
-/* Returns the service, if the finding is only that it failed for a moment. */
-static const char *flap_of(const struct investigation *investigation, const struct finding *finding)
+/* Returns the service, if the finding is only that it failed for a moment, and counts the times. */
+static const char *flap_of(const struct finding *finding, size_t *times)
 {
     const char *service = NULL;
-    for (size_t i = 0; i < finding->sign_count; i++) {
-        const struct sign *sign = &investigation->signs[finding->signs[i]];
-        if (sign_is_nameless(sign) || sign->gravity == GRAVITY_CONTEXT)
+    *times = 0;
+    for (size_t i = 0; i < finding->member_count; i++) {
+        const struct detection *member = finding->members[i];
+        if (is_unnamed(member) || !is_fault(member->assessment))
             continue;
-        if (sign->finder != BY_STATE || span_length(sign->span) > 1800 ||
-            (service && service != sign->culprit))
+        if (member->origin != BY_STATE || span_length(member->span) > 1800 ||
+            (service && service != member->culprit))
             return NULL;
-        service = sign->culprit;
+        service = member->culprit;
+        ++*times;
     }
     return service;
 }
 
-static size_t count_states(const struct investigation *investigation, const struct finding *finding)
+struct flaps {
+    struct names services;
+    size_t *counts;
+};
+
+static bool is_no_flap(struct finding *finding, const void *context)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < finding->sign_count; i++)
-        count += investigation->signs[finding->signs[i]].finder == BY_STATE;
-    return count;
+    const struct flaps *flaps = context;
+    const char *service = flap_of(finding, &(size_t){0});
+    return !service || flaps->counts[names_find(&flaps->services, service)] < FEWEST_FLAPS;
 }
 
-void dismiss_flapping_services(struct investigation *investigation)
+void suppress_flapping_services(struct investigation *investigation, size_t node,
+                                struct finding_list *findings)
 {
-    struct finding *findings = investigation->findings;
-    size_t count = investigation->finding_count, kept = 0;
-    const char **services = NEW(const char *, count);
-    size_t *flaps = NEW(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        services[i] = flap_of(investigation, &findings[i]);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; services[i] && j < count; j++)
-            if (services[j] == services[i] && findings[j].node == findings[i].node)
-                flaps[i] += count_states(investigation, &findings[j]);
-    for (size_t i = 0; i < count; i++) {
-        if (flaps[i] < FEWEST_FLAPS) {
-            findings[kept++] = findings[i];
-            continue;
-        }
-        struct buf node = {0};
-        add_node_prefix(&node, investigation, findings[i].node);
-        add_line(&investigation->context, "%s%s failed %zu times, each for half an hour at most.",
-                 buf_text(&node), services[i], flaps[i]);
-        buf_free(&node);
-        finding_free(&findings[i]);
+    struct flaps flaps = {.counts = NEW(size_t, findings->count + 1)};
+    for (size_t i = 0, times; i < findings->count; i++) {
+        const char *service = flap_of(&findings->items[i], &times);
+        if (service)
+            flaps.counts[names_add(&flaps.services, service)] += times;
     }
-    investigation->finding_count = kept;
-    free(services);
-    free(flaps);
+    struct buf prefix = {0};
+    add_node_prefix(&prefix, investigation, node);
+    for (size_t i = 0; i < flaps.services.count; i++)
+        if (flaps.counts[i] >= FEWEST_FLAPS)
+            add_line(&investigation->context,
+                     "%s%s failed %zu times, each for half an hour at most.", buf_text(&prefix),
+                     flaps.services.items[i], flaps.counts[i]);
+    finding_list_filter(findings, is_no_flap, &flaps);
+    buf_free(&prefix);
+    names_free(&flaps.services);
+    free(flaps.counts);
 }
 
-static bool is_untold(const struct investigation *investigation, const struct sign *sign)
+/* The detections of one kind that are in no finding, and the one that stands for them. */
+struct group {
+    size_t count, node;
+    const struct detection *example;
+};
+
+enum group_kind { OF_CHECK, OF_WARM_UPS, OF_EVENTS, OF_LOAD, GROUP_KINDS };
+
+/* Returns the name of its group among those of the kind, or NULL if it is not of that kind. */
+static const char *group_name(const struct investigation *investigation,
+                              const struct detection *detection, enum group_kind kind)
 {
-    return !sign->is_told && !sign->is_dismissed &&
-           shared_length(sign->span, investigation->options->looked) >= 0;
+    if (detection->disposition != UNREPORTED ||
+        shared_length(detection->span, investigation->options->looked) < 0)
+        return NULL;
+    if (kind == OF_EVENTS)
+        return detection->event;
+    if (kind != OF_LOAD)
+        return (detection->origin == BY_CHECK || detection->origin == BY_GAP) &&
+                       detection->is_warm_up == (kind == OF_WARM_UPS)
+                   ? detection->verdict
+                   : NULL;
+    bool is_change =
+        is_unnamed(detection) && detection->reason_count > 0 &&
+        detection->span.start > investigation->extent.start + investigation->extent.period;
+    return is_change ? "" : NULL;
 }
 
-static void add_example(struct buf *line, const struct investigation *investigation,
-                        const struct sign *sign)
+/* The greatest stands for its group. */
+static double size_of(const struct detection *detection, enum group_kind kind)
 {
-    buf_add_format(
-        line, " %s",
-        phrase_time(&investigation->extent, sign->span.start, investigation->extent.start).text);
-    if (investigation->node_names.count > 1)
-        buf_add_format(line, " on %s", investigation->nodes[sign->node].name);
-    buf_add_text(line, ": ");
-    add_sign_words(line, investigation, sign, 1);
-    buf_add_char(line, '.');
+    return kind == OF_EVENTS ? detection->span.start
+           : kind == OF_LOAD ? detection->reasons[0].effect
+                             : span_length(detection->span);
 }
 
-static void add_lesser_events(struct investigation *investigation)
+static void add_heading(struct buf *line, enum group_kind kind, const char *name, size_t count)
 {
-    const struct sign *signs = investigation->signs, *end = signs + investigation->sign_count;
-    struct names kinds = {0};
-    for (const struct sign *sign = signs; sign != end; sign++)
-        if (sign->event && is_untold(investigation, sign))
-            names_add(&kinds, sign->event);
-    for (size_t i = 0; i < kinds.count; i++) {
-        const struct sign *last = NULL;
-        size_t count = 0;
-        for (const struct sign *sign = signs; sign != end; sign++) {
-            if (same_text(sign->event, kinds.items[i]) && is_untold(investigation, sign)) {
-                last = !last || sign->span.start >= last->span.start ? sign : last;
-                count++;
-            }
-        }
-        struct buf line = {0};
-        if (count > 1)
-            buf_add_format(&line, "%zu events of the kind %s, the last at", count, kinds.items[i]);
-        else
-            buf_add_text(&line, "At");
-        if (last)
-            add_example(&line, investigation, last);
-        names_add(&investigation->context, buf_text(&line));
-        buf_free(&line);
-    }
-    names_free(&kinds);
-}
-
-static void add_phases(struct investigation *investigation)
-{
-    const struct sign *largest = NULL, *previous = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < investigation->sign_count; i++) {
-        const struct sign *sign = &investigation->signs[i];
-        if (!sign_is_nameless(sign) || sign->reason_count == 0 || !is_untold(investigation, sign) ||
-            sign->span.start <= investigation->extent.start + investigation->extent.period)
-            continue;
-        count += !previous || previous->node != sign->node ||
-                 shared_length(previous->span, sign->span) < 0;
-        previous = sign;
-        largest = !largest || sign->reasons[0].effect > largest->reasons[0].effect ? sign : largest;
-    }
-    if (!largest)
-        return;
-    struct buf line = {0};
-    if (count > 1)
-        buf_add_format(&line, "The load changed %zu other times with no fault, most clearly at",
+    if (kind == OF_EVENTS && count > 1)
+        buf_add_format(line, "%zu events of the kind %s, the last at", count, name);
+    else if (kind == OF_EVENTS)
+        buf_add_text(line, "At");
+    else if (kind == OF_LOAD && count > 1)
+        buf_add_format(line, "The load changed %zu other times with no fault, most clearly at",
                        count);
+    else if (kind == OF_LOAD)
+        buf_add_text(line, "The load changed with no fault at");
+    else if (kind == OF_WARM_UPS)
+        buf_add_text(line, "Info, a rise that levelled off");
     else
-        buf_add_text(&line, "The load changed with no fault at");
-    add_example(&line, investigation, largest);
-    names_add(&investigation->context, buf_text(&line));
+        buf_add_format(line, "Info, %s", name);
+    if (kind <= OF_WARM_UPS && count > 1)
+        buf_add_format(line, " %zu times, the longest from", count);
+    else if (kind <= OF_WARM_UPS)
+        buf_add_text(line, " from");
+}
+
+static void add_group_line(struct investigation *investigation, enum group_kind kind,
+                           const char *name, const struct group *group)
+{
+    const struct extent *extent = &investigation->extent;
+    struct buf line = {0};
+    add_heading(&line, kind, name, group->count);
+    buf_add_format(&line, " %s",
+                   phrase_time(extent, group->example->span.start, extent->start).text);
+    if (investigation->node_names.count > 1)
+        buf_add_format(&line, " on %s", investigation->nodes[group->node].name);
+    buf_add_text(&line, ": ");
+    add_detection_words(&line, investigation, group->node, group->example, 1);
+    add_line(&investigation->context, "%s.", buf_text(&line));
     buf_free(&line);
+}
+
+static void add_groups(struct investigation *investigation, enum group_kind kind)
+{
+    struct names names = {0};
+    struct group *groups = NULL;
+    for (size_t node = 0; node < investigation->node_names.count; node++) {
+        const struct detection *previous = NULL;
+        FOR_EACH_DETECTION(detection, &investigation->nodes[node].detections) {
+            const char *name = group_name(investigation, detection, kind);
+            if (!name)
+                continue;
+            size_t known = names.count, number = names_add(&names, name);
+            if (number == known)
+                RESIZE(groups, known + 1)[number] = (struct group){0, node, detection};
+            struct group *group = &groups[number];
+            /* Several detectors may see one change of the load. */
+            group->count +=
+                kind != OF_LOAD || !previous || shared_length(previous->span, detection->span) < 0;
+            previous = detection;
+            if (size_of(detection, kind) >= size_of(group->example, kind))
+                *group = (struct group){group->count, node, detection};
+        }
+    }
+    for (size_t i = 0; groups && i < names.count; i++)
+        add_group_line(investigation, kind, names.items[i], &groups[i]);
+    names_free(&names);
+    free(groups);
 }
 
 static void add_jobs(struct investigation *investigation)
@@ -145,7 +170,7 @@ static void add_jobs(struct investigation *investigation)
         }
     }
     if (ids.count == 1 && last &&
-        !(investigation->finding_count > 0 && investigation->findings[0].job))
+        !(investigation->findings.count > 0 && investigation->findings.items[0].job))
         add_line(&investigation->context, "%s %s.", last->title, text_or(last->ending, "ran"));
     else if (ids.count > 1)
         add_line(&investigation->context, "%zu jobs ran, from %s to %s.", ids.count, ids.items[0],
@@ -155,7 +180,7 @@ static void add_jobs(struct investigation *investigation)
 
 void add_context(struct investigation *investigation)
 {
-    add_lesser_events(investigation);
-    add_phases(investigation);
+    for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++)
+        add_groups(investigation, kind);
     add_jobs(investigation);
 }

@@ -1,9 +1,10 @@
-/* The lines that put the findings in their setting: jobs, phases, and what was checked. */
+/* The lines that put the findings in their setting: what did no harm, lesser events, and jobs. */
 #pragma once
 
 #include "forensics/investigation.h"
 
-/* Takes away the findings of services that often fail for a moment, and gives each a line. */
-void dismiss_flapping_services(struct investigation *investigation);
-/* Adds a line each for the lesser events, the phases and the jobs. */
+/* Takes away a node's findings of services that often fail for a moment, and gives each a line. */
+void suppress_flapping_services(struct investigation *investigation, size_t node,
+                                struct finding_list *findings);
+/* Adds a line for each kind of detection that is in no finding, and for the jobs. */
 void add_context(struct investigation *investigation);

@@ -27,12 +27,7 @@ void contrast_free(struct contrast *contrast)
 
 double least_change(const struct traced_series *series, double level)
 {
-    /* A signal's own least change is enough, unless it is a rate, which may be of any size. */
-    const char *unit = series->unit.name;
-    double share = !unit && series->unit.size != SIZE_BYTES ? 0.05
-                   : unit && strstr(unit, "/s")             ? 0.2
-                                                            : 0;
-    return fmax(series->least_change, share * fabs(level));
+    return fmax(series->least_change, series->least_share * fabs(level));
 }
 
 /* Returns the values that are not missing, sorted. The caller frees them. */
@@ -71,12 +66,14 @@ bool metric_differs(const struct contrast *contrast, size_t metric, struct diffe
         double least = least_change(&trace->series[metric], rises ? high : low);
         double distance = fmax(rise, fall);
         if (distance > 0 && distance >= fmax(least, (high - low) / 4))
-            *difference = (struct difference){metric,
-                                              rises ? RISE : FALL,
-                                              distance / ((high - low) / 2 + fmax(least, 1e-30)),
-                                              at_share(own, count, rises ? 0.9 : 0.1),
-                                              low,
-                                              high};
+            *difference =
+                (struct difference){metric,
+                                    rises ? RISE : FALL,
+                                    distance / ((high - low) / 2 + fmax(least, 1e-30)),
+                                    at_share(own, count, rises ? 0.9 : 0.1),
+                                    low,
+                                    high,
+                                    contrast->reference.rows[0] > contrast->inside.rows[0]};
     }
     free(own);
     free(usual);
@@ -101,10 +98,15 @@ static double correlation(const struct contrast *contrast, size_t a, size_t b)
 static bool are_of_one_family(const struct contrast *contrast, size_t a, size_t b)
 {
     const struct metric_table *metrics = &contrast->investigation->metrics;
-    const struct signal_words *words[] = {metrics->items[a].words, metrics->items[b].words};
-    if (a == b || (words[0] && words[1]))
-        return a == b || same_text(words[0]->family, words[1]->family);
+    const struct quantity *signals[] = {metrics->items[a].signal, metrics->items[b].signal};
+    if (a == b || (signals[0] && signals[1]))
+        return a == b || are_of_signal_family(signals[0], signals[1]);
     bool is_named_alike = differ_only_in_digits(metrics->names.items[a], metrics->names.items[b]);
+    /* Two constants that step together have a perfect correlation, and may still be unrelated. */
+    const struct trace *trace = trace_of(contrast->investigation, contrast->node);
+    if (!is_named_alike && max_size(a, b) < trace->width && trace->series[a].is_steady &&
+        trace->series[b].is_steady)
+        return false;
     return correlation(contrast, a, b) > (is_named_alike ? 0.9 : 0.99);
 }
 
@@ -135,10 +137,10 @@ void order_differences(const struct metric_table *metrics, struct difference *di
 {
     qsort(differences, count, sizeof *differences, by_effect);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = i + 1; j < count && metrics->items[differences[i].metric].words; j++) {
-            const struct signal_words *own = metrics->items[differences[i].metric].words;
-            const struct signal_words *other = metrics->items[differences[j].metric].words;
-            if (other && other < own && same_text(own->family, other->family)) {
+        for (size_t j = i + 1; j < count && metrics->items[differences[i].metric].signal; j++) {
+            const struct quantity *own = metrics->items[differences[i].metric].signal;
+            const struct quantity *other = metrics->items[differences[j].metric].signal;
+            if (are_of_signal_family(own, other) && other->rank < own->rank) {
                 struct difference moved = differences[i];
                 differences[i] = differences[j];
                 differences[j] = moved;

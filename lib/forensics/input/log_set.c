@@ -161,8 +161,11 @@ static bool is_same_source(const struct log_file *a, const struct log_file *b)
     if (a->probe.kind != b->probe.kind)
         return false;
     char *names[] = {log_name_of(a->path), log_name_of(b->path)};
-    bool is_same =
-        (a->probe.columns && a->probe.columns == b->probe.columns) || same_text(names[0], names[1]);
+    /* The files of two days may have other devices, and so other columns. */
+    bool is_other_day = differ_only_in_digits(names[0], names[1]) &&
+                        fabs(a->probe.span.start - b->probe.span.start) >= 3600;
+    bool is_same = (a->probe.columns && a->probe.columns == b->probe.columns) ||
+                   same_text(names[0], names[1]) || is_other_day;
     free(names[0]);
     free(names[1]);
     return is_same;

@@ -3,17 +3,18 @@
 #include <sys/stat.h>
 
 #include "base/note.h"
-#include "detect/check/check_row.h"
 #include "detect/events/log_source.h"
+#include "frame/service_state.h"
+#include "signal/metrics.h"
 #include "stream/reader.h"
 
-enum { NO_STATE = LEVEL_UNKNOWN + 1, FEWEST_SERVICES = 3, FEWEST_FLAGS = 8 };
+enum { NO_STATE = STATE_UNKNOWN + 1, FEWEST_SERVICES = 3, FEWEST_FLAGS = 8 };
 
 size_t state_in(const struct row *row, const struct column *column)
 {
     if (column_is_field(column)) {
         const char *text = row_text(row, column->slot);
-        return text ? min_size(text_index(check_level_names, text), NO_STATE) : NOT_FOUND;
+        return text ? min_size(text_index(service_state_names, text), NO_STATE) : NOT_FOUND;
     }
     double value = cell_number(row->cells[column->slot], column->type);
     return isnan(value)                                              ? NOT_FOUND
@@ -38,11 +39,21 @@ static bool count_states(const struct row *row, size_t counts[NO_STATE])
 /* Small numbers are Nagios's codes if most are OK, and there are too many to be a few flags. */
 static bool are_states(const struct schema *schema, const size_t counts[NO_STATE])
 {
-    size_t faults = counts[LEVEL_WARNING] + counts[LEVEL_CRITICAL];
+    size_t faults = counts[STATE_WARNING] + counts[STATE_CRITICAL];
     if (schema->width == 0)
-        return counts[LEVEL_OK] + faults > 0;
-    return counts[LEVEL_OK] > faults &&
-           schema->width >= (counts[LEVEL_CRITICAL] ? FEWEST_SERVICES : FEWEST_FLAGS);
+        return counts[STATE_OK] + faults > 0;
+    return counts[STATE_OK] > faults &&
+           schema->width >= (counts[STATE_CRITICAL] ? FEWEST_SERVICES : FEWEST_FLAGS);
+}
+
+/* A collector's report may hold nothing but zeros and ones. */
+static bool has_known_metric(const struct schema *schema)
+{
+    struct column_meaning found = {0};
+    for (size_t i = 0; i < schema->count && found.count == 0; i++)
+        if (column_is_metric(&schema->columns[i]))
+            metric_look_up(schema, schema->columns[i].name, &found);
+    return found.count > 0;
 }
 
 static enum read_status next_row(struct reader *reader, struct row *row, struct error *err)
@@ -78,7 +89,7 @@ static int probe_rows(struct reader *reader, struct probe *probe, struct error *
         reader_locate(reader, err);
     while (status == READ_OK && keys_have_time(&keys) && count_states(&row, counts))
         status = next_row(reader, &row, &(struct error){0});
-    if (status == READ_END && are_states(schema, counts)) {
+    if (status == READ_END && are_states(schema, counts) && !has_known_metric(schema)) {
         probe->kind = LOG_OF_STATES;
         result = 0;
     }

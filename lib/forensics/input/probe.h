@@ -21,6 +21,6 @@ MUST_CHECK int probe_file(const char *path, const struct read_options *options, 
 /* Finds the time of the last row. An error is left for the real reading to report. */
 void probe_to_end(const char *path, const struct read_options *options, struct probe *probe);
 
-/* Returns the level of a cell in a table of service states, or LEVEL_UNKNOWN + 1 if it holds
+/* Returns the level of a cell in a table of service states, or STATE_UNKNOWN + 1 if it holds
  * something else. A missing value is NOT_FOUND. */
 size_t state_in(const struct row *row, const struct column *column);

@@ -41,7 +41,6 @@ struct trace_stage {
     struct investigation *investigation;
     struct sample_order order;
     struct converter converter;
-    size_t *quantities;            /* of each of the signal_words, which are the first metrics */
     struct traced_column *columns; /* by slot; one that is not traced has no `column` */
     size_t column_count, cells;
     uint32_t *slots;
@@ -78,7 +77,7 @@ static void bind_column(struct trace_stage *stage, const struct schema *schema,
         any_pattern_matches(&(struct text_list){(const char *[]){"interval"}, 1}, column->name);
     if (!column_is_metric(column) || is_leader_column(column->name) ||
         (is_detail && options->filtering.columns.keep.count == 0) ||
-        names_find(&table->names, column->name) < signal_words_count)
+        names_find(&table->names, column->name) < quantity_count)
         return;
     struct column_meaning found;
     metric_look_up(schema, column->name, &found);
@@ -95,6 +94,16 @@ static void bind_column(struct trace_stage *stage, const struct schema *schema,
         found.size_unit};
 }
 
+static bool is_traced(const struct rules *rules, size_t quantity)
+{
+    bool is_named = false;
+    for (const struct check *check = rules->checks; check < rules->checks + rules->names.count;
+         check++)
+        for (size_t i = 0; i < check->signal_count; i++)
+            is_named |= check->signals[i] == quantity;
+    return is_named || quantities[quantity].family > FAMILY_NONE;
+}
+
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
     struct trace_stage *stage = (struct trace_stage *)sink;
@@ -109,8 +118,8 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     stage->columns = NEW(struct traced_column, schema->width + 1);
     RESIZE(stage->slots, schema->width + 1);
     stage->column_count = stage->given_count = 0;
-    for (size_t i = 0; i < signal_words_count; i++)
-        if (converter_can_give(&stage->converter, stage->quantities[i]))
+    for (size_t i = 0; i < quantity_count; i++)
+        if (is_traced(&stage->investigation->rules, i) && converter_can_give(&stage->converter, i))
             stage->given[stage->given_count++] = i;
     for (size_t i = 0; i < schema->count; i++)
         bind_column(stage, schema, &schema->columns[i]);
@@ -183,8 +192,7 @@ static void put_sample(struct trace_stage *stage, struct node *node, struct trac
         trace_clear_values(trace);
     }
     for (const size_t *i = stage->given; i < stage->given + stage->given_count; i++)
-        trace_put(trace, trace_series(trace, *i), false,
-                  converter_combined(&stage->converter, stage->quantities[*i]));
+        trace_put(trace, trace_series(trace, *i), false, converter_combined(&stage->converter, *i));
     size_t count = find_changing_cells(&node->changing, row, stage->slots);
     for (const uint32_t *slot = stage->slots; slot < stage->slots + count; slot++) {
         const struct traced_column *traced = &stage->columns[*slot];
@@ -273,22 +281,23 @@ static void settle_column(struct traced_series *series, const struct column_stat
     series->rates = NULL;
     free(unused);
     series->unit.is_rate = is_found || state->nature == NATURE_COUNTER;
-    /* A change in the last digit is none, unless the column is a flag. */
-    bool is_flag = state->steps_a_unit == 1 && state->least == 0 && state->most == 1;
+    series->is_steady = !series->unit.is_rate && state->rises + state->falls + state->resets <= 2;
+    /* A change in the last digit is none, unless the column is a flag or a steady count. */
+    bool is_flag =
+        state->steps_a_unit == 1 && (series->is_steady || (state->least == 0 && state->most == 1));
+    series->least_share = series->unit.size == SIZE_BYTES ? 0 : 0.05;
     series->least_change =
         is_flag ? 0.25 : 1.5 / state->steps_a_unit / (series->unit.is_rate ? period : 1);
 }
 
 /* Shares of memory and rates per core are shown as the node's own amounts. */
-static void settle_signal(struct trace *trace, const struct metric_table *table, size_t metric,
-                          size_t quantity)
+static void settle_signal(struct trace *trace, size_t metric)
 {
-    const struct signal_words *words = &signal_words[metric];
+    const struct quantity *signal = &quantities[metric];
     struct traced_series *series = &trace->series[metric];
-    const float *wholes =
-        words->whole ? trace_values(trace, names_find(&table->names, words->whole)) : NULL;
-    const char *unit = wholes ? words->unit : quantities[quantity].unit;
-    unit = same_text(words->unit, "") ? NULL : unit;
+    const float *wholes = signal->whole ? trace_values(trace, quantity_find(signal->whole)) : NULL;
+    const char *unit = wholes ? signal->shown_unit : signal->unit;
+    unit = same_text(signal->shown_unit, "") ? NULL : unit;
     series->unit = same_text(unit, "B") ? (struct metric_unit){.size = SIZE_BYTES}
                                         : (struct metric_unit){.name = unit};
     float whole = wholes ? NAN : 1;
@@ -296,7 +305,9 @@ static void settle_signal(struct trace *trace, const struct metric_table *table,
         whole = isnan(wholes[row]) ? whole : wholes[row];
         series->values[row] *= whole;
     }
-    series->least_change = words->least_change * whole;
+    series->least_change = signal->least_change * whole;
+    /* A rate may be of any size. */
+    series->least_share = fmax(signal->least_share, strstr(signal->unit, "/s") ? 0.2 : 0);
 }
 
 static int finish(struct sink *sink, struct error *err)
@@ -309,8 +320,8 @@ static int finish(struct sink *sink, struct error *err)
         struct trace *trace = &stage->investigation->nodes[node->number].trace;
         trace_finish(trace);
         for (size_t i = 0; i < trace->width; i++) {
-            if (trace->series[i].values && i < signal_words_count)
-                settle_signal(trace, &stage->investigation->metrics, i, stage->quantities[i]);
+            if (trace->series[i].values && i < quantity_count)
+                settle_signal(trace, i);
             else if (trace->series[i].values)
                 settle_column(&trace->series[i], &node->columns[i], trace->period);
         }
@@ -330,7 +341,6 @@ static void release(struct sink *sink)
     }
     sample_order_free(&stage->order);
     converter_free(&stage->converter);
-    free(stage->quantities);
     free(stage->given);
     free(stage->slots);
     free(stage->columns);
@@ -359,14 +369,11 @@ struct sink *trace_stage_new(struct investigation *investigation)
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .investigation = investigation,
         .order = {.period = options->signals.period, .node_bytes = sizeof(struct node)},
-        .quantities = NEW(size_t, signal_words_count),
-        .given = NEW(size_t, signal_words_count),
+        .given = NEW(size_t, quantity_count),
         .kept = span_to_keep(options)};
     converter_init(&stage->converter, options->signals.size);
-    for (size_t i = 0; i < signal_words_count; i++) {
-        stage->quantities[i] = quantity_find(signal_words[i].signal);
-        add_metric(&investigation->metrics, signal_words[i].signal,
-                   (struct traced_metric){METRIC_SIGNAL, &signal_words[i], NOT_FOUND});
-    }
+    for (size_t i = 0; i < quantity_count; i++)
+        add_metric(&investigation->metrics, quantities[i].name,
+                   (struct traced_metric){METRIC_SIGNAL, &quantities[i], NOT_FOUND});
     return &stage->sink;
 }

@@ -6,7 +6,13 @@
 #include "io/output.h"
 #include "report/html.h"
 
-enum { FIRST_LISTED = 10, MOST_LISTED = 500, MOST_DETAILED = 20, MOST_NODES = 6, STORY_LINES = 40 };
+enum {
+    FIRST_LISTED = 10,
+    MOST_LISTED = 500,
+    MOST_DETAILED = 20,
+    MOST_NODES = 6,
+    NARRATIVE_LINES = 40
+};
 
 /* Adds the text between two tags, and empties it. */
 static void move_element(struct buf *to, const char *open, struct buf *text, const char *close)
@@ -32,9 +38,9 @@ static void add_heading(struct buf *to, const struct investigation *investigatio
 
 static const char *gist_of(const struct finding *finding)
 {
-    for (size_t i = 0; i < finding->story_length; i++)
-        if (finding->story[i].tells_lead)
-            return finding->story[i].text;
+    for (size_t i = 0; i < finding->narrative_length; i++)
+        if (finding->narrative[i].tells_lead)
+            return finding->narrative[i].text;
     return "";
 }
 
@@ -43,33 +49,39 @@ static void add_listed(struct buf *to, const struct investigation *investigation
 {
     const struct extent *extent = &investigation->extent;
     bool has_nodes = investigation->node_names.count > 1;
-    buf_add_format(
-        to, "<div class=list><table>\n<tr><th><th>Finding%s<th>Start<th>Length<th>Evidence\n",
-        has_nodes ? "<th>Node" : "");
+    buf_add_format(to,
+                   "<div "
+                   "class=list><table>\n<tr><th><th>Finding%s<th>Severity<th>Scope<th>Action<th>"
+                   "Start<th>Length<th>Evidence\n",
+                   has_nodes ? "<th>Node" : "");
     for (size_t i = first; i < end; i++) {
-        const struct finding *finding = &investigation->findings[i];
+        const struct finding *finding = &investigation->findings.items[i];
         if (i < MOST_DETAILED)
             buf_add_format(to, "<tr><td class=nowrap><a href=\"#e%zu\">%zu</a>", i + 1, i + 1);
         else
             buf_add_format(to, "<tr id=r%zu><td class=nowrap>%zu", i + 1, i + 1);
-        buf_add_format(to, "<td class=nowrap><i class=%s></i>", gravity_class(finding->gravity));
+        buf_add_format(to, "<td class=nowrap><i class=%s></i>", finding_class(finding));
         add_html_text(to, finding->verdict);
         if (has_nodes)
             add_element(to, "<td class=nowrap>", investigation->nodes[finding->node].name, "");
+        struct assessment assessment = finding->assessment;
+        buf_add_format(to, "<td class=nowrap>%s<td class=nowrap>%s<td class=nowrap>%s",
+                       severity_names[assessment.severity],
+                       text_or(scope_names[assessment.scope], ""), action_names[assessment.action]);
         buf_add_format(to, "<td class=nowrap>%s<td class=nowrap>%s",
                        phrase_time(extent, finding->span.start, NAN).text,
                        span_length(finding->span) > 0
                            ? phrase_duration(extent, span_length(finding->span)).text
                            : "");
         add_element(to, "<td>", gist_of(finding),
-                    finding->gravity == GRAVITY_DRAIN ? "; the node was drained\n" : "\n");
+                    finding->was_drained ? "; the node was drained\n" : "\n");
     }
     buf_add_text(to, "</table></div>\n");
 }
 
 static void add_list(struct buf *to, const struct investigation *investigation)
 {
-    size_t count = investigation->finding_count;
+    size_t count = investigation->findings.count;
     buf_add_text(to, "<section><h2>Findings, the gravest first</h2>\n");
     add_listed(to, investigation, 0, min_size(count, FIRST_LISTED));
     if (count > FIRST_LISTED) {
@@ -107,18 +119,18 @@ static void add_overviews(struct buf *to, const struct investigation *investigat
     free(nodes);
 }
 
-static void add_story(struct buf *to, const struct investigation *investigation,
-                      const struct finding *finding)
+static void add_narrative(struct buf *to, const struct investigation *investigation,
+                          const struct finding *finding)
 {
     double previous = NAN;
     buf_add_text(to, "<table class=story>\n");
-    for (size_t i = 0; i < finding->story_length; i++) {
-        const struct story_line *line = &finding->story[i];
-        if (!is_in_short_story(finding, i, STORY_LINES))
+    for (size_t i = 0; i < finding->narrative_length; i++) {
+        const struct narrative_line *line = &finding->narrative[i];
+        if (!is_in_short_narrative(finding, i, NARRATIVE_LINES))
             continue;
         buf_add_format(to, "<tr><td class=nowrap>%s<td>",
                        phrase_time(&investigation->extent, line->time, previous).text);
-        bool is_bold = line->tells_lead && finding->story_length > 1;
+        bool is_bold = line->tells_lead && finding->narrative_length > 1;
         add_element(to, is_bold ? "<b>" : "", line->text, is_bold ? "</b>\n" : "\n");
         previous = line->time;
     }
@@ -127,17 +139,19 @@ static void add_story(struct buf *to, const struct investigation *investigation,
 
 static void add_detail(struct buf *to, const struct investigation *investigation, size_t number)
 {
-    const struct finding *finding = &investigation->findings[number];
+    const struct finding *finding = &investigation->findings.items[number];
     struct buf text = {0};
     buf_add_format(to, "<section id=e%zu><h2>%zu. <i class=%s></i>", number + 1, number + 1,
-                   gravity_class(finding->gravity));
+                   finding_class(finding));
     add_finding_name(&text, investigation, finding);
     move_element(to, "", &text, "</h2>\n");
     buf_add_format(to, "<p class=quiet>%s</p>\n", phrase_finding_span(investigation, finding).text);
-    if (!story_repeats_reasons(investigation, finding))
-        add_story(to, investigation, finding);
+    if (!narrative_repeats_reasons(finding))
+        add_narrative(to, investigation, finding);
     if (finding->job)
         add_element(to, "<p class=next>", finding->job, ".</p>\n");
+    add_finding_assessment(&text, finding);
+    move_element(to, "<p class=next>", &text, ".</p>\n");
     if (finding->advice)
         add_element(to, "<p class=next><b>Look at</b> ", finding->advice, ".</p>\n");
     size_t count = finding->is_asked_for ? finding->reason_count
@@ -155,7 +169,7 @@ static void add_detail(struct buf *to, const struct investigation *investigation
         buf_add_format(to,
                        "</div><p class=\"key quiet\"><span><i class=band></i>usual range</span>"
                        "<span><i class=\"shade %s\"></i>this finding</span></p>",
-                       gravity_class(finding->gravity));
+                       finding_class(finding));
     buf_add_text(to, "</section>\n");
 }
 
@@ -177,15 +191,15 @@ int findings_write_page(const struct investigation *investigation, const char *p
     list_coverage(investigation, &coverage);
     buf_add_text(&page, html_head);
     add_heading(&page, investigation);
-    if (investigation->finding_count > 0)
+    if (investigation->findings.count > 0)
         add_list(&page, investigation);
     else
         add_lines(&page, "What was checked", &coverage);
     add_overviews(&page, investigation);
-    for (size_t i = 0; i < min_size(investigation->finding_count, MOST_DETAILED); i++)
+    for (size_t i = 0; i < min_size(investigation->findings.count, MOST_DETAILED); i++)
         add_detail(&page, investigation, i);
     add_lines(&page, "Context", &investigation->context);
-    if (investigation->finding_count > 0)
+    if (investigation->findings.count > 0)
         add_lines(&page, "What was checked", &coverage);
     buf_add_text(&page, "</html>\n");
     names_free(&coverage);

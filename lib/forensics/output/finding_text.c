@@ -8,10 +8,10 @@
 enum {
     FULL_LINES = 14,  /* once the findings have taken these, the others get a line each */
     BRIEF_LINES = 20, /* and after these they are only counted */
-    STORY_LINES = 5,
-    STORY_LINES_IN_ROW = 12,
+    NARRATIVE_LINES = 5,
+    NARRATIVE_LINES_IN_ROW = 12,
     REASON_LINES = 3,
-    CONTEXT_LINES = 4,
+    CONTEXT_LINES = 6,
     RANKED_NODES = 6,
     SPARK_POINTS = 20,
 };
@@ -70,19 +70,19 @@ static void add_text_line(struct buf *to, const char *before, const char *text, 
     buf_add_format(to, "%s\n", after);
 }
 
-static void add_story(struct buf *to, const struct investigation *investigation,
-                      const struct finding *finding)
+static void add_narrative(struct buf *to, const struct investigation *investigation,
+                          const struct finding *finding)
 {
     double previous = finding->span.start;
     size_t left_out = 0;
-    for (size_t i = 0; i < finding->story_length; i++) {
-        const struct story_line *line = &finding->story[i];
-        if (!is_in_short_story(finding, i, STORY_LINES)) {
+    for (size_t i = 0; i < finding->narrative_length; i++) {
+        const struct narrative_line *line = &finding->narrative[i];
+        if (!is_in_short_narrative(finding, i, NARRATIVE_LINES)) {
             left_out++;
             continue;
         }
         buf_add_text(to, "   ");
-        if (finding->story_length > 1)
+        if (finding->narrative_length > 1)
             buf_add_format(to, "%s  ",
                            phrase_time(&investigation->extent, line->time, previous).text);
         add_text_line(to, "", line->text, "");
@@ -95,11 +95,10 @@ static void add_story(struct buf *to, const struct investigation *investigation,
 static void add_finding_text(struct buf *to, const struct investigation *investigation,
                              size_t number, bool in_full, bool utf8)
 {
-    const struct finding *finding = &investigation->findings[number];
+    const struct finding *finding = &investigation->findings.items[number];
     struct buf name = {0};
     add_finding_name(&name, investigation, finding);
-    if (!in_full && sign_is_nameless(&investigation->signs[finding->lead]) &&
-        finding->reason_count > 0)
+    if (!in_full && is_unnamed(finding->lead) && finding->reason_count > 0)
         buf_add_format(&name, " (%s)",
                        metric_label(&investigation->metrics, finding->reasons[0].metric));
     buf_add_format(to, "%zu. ", number + 1);
@@ -108,11 +107,14 @@ static void add_finding_text(struct buf *to, const struct investigation *investi
     buf_free(&name);
     if (!in_full)
         return;
-    if (!story_repeats_reasons(investigation, finding))
-        add_story(to, investigation, finding);
+    if (!narrative_repeats_reasons(finding))
+        add_narrative(to, investigation, finding);
     add_reasons(to, investigation, finding, utf8);
     add_text_line(to, "   ", finding->job, ".");
-    add_text_line(to, "   Look at ", finding->advice, ".");
+    buf_add_text(to, "   ");
+    add_finding_assessment(to, finding);
+    buf_add_text(to, finding->advice ? "." : ".\n");
+    add_text_line(to, " Look at ", finding->advice, ".");
 }
 
 static size_t lines_from(const struct buf *text, size_t from)
@@ -127,15 +129,15 @@ static void add_findings(struct buf *to, const struct investigation *investigati
 {
     size_t from = to->length, shown = 0;
     for (bool was_full = true;
-         shown < investigation->finding_count && lines_from(to, from) < BRIEF_LINES; shown++) {
+         shown < investigation->findings.count && lines_from(to, from) < BRIEF_LINES; shown++) {
         bool in_full = lines_from(to, from) < FULL_LINES;
         buf_add_text(to, was_full ? "\n" : "");
         add_finding_text(to, investigation, shown, in_full, utf8);
         was_full = in_full;
     }
-    if (shown < investigation->finding_count)
+    if (shown < investigation->findings.count)
         buf_add_format(to, "And %zu more; --to table lists all.\n",
-                       investigation->finding_count - shown);
+                       investigation->findings.count - shown);
 }
 
 static void add_node_ranking(struct buf *to, const struct investigation *investigation)
@@ -169,7 +171,7 @@ void findings_add_summary(struct buf *to, const struct investigation *investigat
     struct names closing = {0};
     for (size_t i = 0; i < min_size(investigation->context.count, CONTEXT_LINES); i++)
         names_add(&closing, investigation->context.items[i]);
-    if (investigation->finding_count == 0)
+    if (investigation->findings.count == 0)
         list_coverage(investigation, &closing);
     for (size_t i = 0; i < closing.count; i++)
         add_text_line(to, i ? "" : "\n", closing.items[i], "");
@@ -180,15 +182,15 @@ static void add_evidence(struct buf *to, const struct investigation *investigati
                          const struct finding *finding)
 {
     double previous = finding->span.start;
-    for (size_t i = 0; i < finding->story_length; i++) {
-        if (!is_in_short_story(finding, i, STORY_LINES_IN_ROW))
+    for (size_t i = 0; i < finding->narrative_length; i++) {
+        if (!is_in_short_narrative(finding, i, NARRATIVE_LINES_IN_ROW))
             continue;
         if (to->length > 0)
             buf_add_format(
                 to, ". At %s: ",
-                phrase_time(&investigation->extent, finding->story[i].time, previous).text);
-        buf_add_text(to, finding->story[i].text);
-        previous = finding->story[i].time;
+                phrase_time(&investigation->extent, finding->narrative[i].time, previous).text);
+        buf_add_text(to, finding->narrative[i].text);
+        previous = finding->narrative[i].time;
     }
     if (finding->job)
         buf_add_format(to, ". %s", finding->job);
@@ -202,10 +204,12 @@ static int write_finding(const struct investigation *investigation, const struct
     struct episode_row row = {.node = investigation->nodes[finding->node].name,
                               .span = finding->span,
                               .verdict = finding->verdict,
-                              .confidence = investigation->signs[finding->lead].confidence,
+                              .confidence = finding->lead->confidence,
                               .reason_count = min_size(finding->reason_count, SHOWN_METRICS),
                               .evidence = buf_text(&evidence),
-                              .culprit = finding->culprit};
+                              .culprit = finding->culprit,
+                              .assessment = finding->assessment,
+                              .advice = finding->advice};
     double total = 0;
     for (size_t i = 0; i < row.reason_count; i++)
         total += finding->reasons[i].effect;
@@ -229,8 +233,8 @@ int findings_write_rows(const struct investigation *investigation, struct sink *
 {
     struct schema *schema = episode_row_schema(investigation->normal_class, true, err);
     int status = schema ? sink_header(out, schema, err) : -1;
-    for (size_t i = 0; i < investigation->finding_count && status == 0; i++)
-        status = write_finding(investigation, &investigation->findings[i], schema, out, err);
+    for (size_t i = 0; i < investigation->findings.count && status == 0; i++)
+        status = write_finding(investigation, &investigation->findings.items[i], schema, out, err);
     schema_release(schema);
     return status;
 }

@@ -17,12 +17,17 @@ static const char *const lanes[][5] = {
     {"power.draw", "temp.cpu"},
 };
 
-const char *gravity_class(enum gravity gravity)
+static const char *class_of(const struct detection *detection, enum severity severity)
 {
-    return gravity >= GRAVITY_CRITICAL  ? "v0"
-           : gravity == GRAVITY_WARNING ? "v3"
-           : gravity == GRAVITY_MINOR   ? "v2"
-                                        : "v1";
+    return severity == SEVERITY_CRITICAL                       ? "v0"
+           : !is_harm(detection)                               ? "v1"
+           : detection->check || detection->origin == BY_MODEL ? "v3"
+                                                               : "v2";
+}
+
+const char *finding_class(const struct finding *finding)
+{
+    return class_of(finding->lead, finding->assessment.severity);
 }
 
 static struct unit axis_unit(const struct metric_unit *unit, const struct plot *plot)
@@ -55,13 +60,13 @@ static void gather(struct plot *plot, const struct trace *trace, size_t metric)
 static void shade_findings(const struct canvas *canvas, const struct investigation *investigation,
                            size_t node, const struct finding *own)
 {
-    for (size_t i = 0; i < min_size(investigation->finding_count, MOST_MARKS); i++) {
-        const struct finding *finding = &investigation->findings[i];
+    for (size_t i = 0; i < min_size(investigation->findings.count, MOST_MARKS); i++) {
+        const struct finding *finding = &investigation->findings.items[i];
         if (finding->node != node ||
             shared_length(finding->span, (struct span){canvas->start, canvas->end}) < 0 ||
-            (finding != own && investigation->signs[finding->signs[0]].is_standing))
+            (finding != own && finding_is_standing(finding)))
             continue;
-        char *classes = mem_format("shade %s", gravity_class(finding->gravity));
+        char *classes = mem_format("shade %s", finding_class(finding));
         canvas_span(canvas, finding->span.start, finding->span.end,
                     !own || finding == own ? classes : "other");
         free(classes);
@@ -112,17 +117,18 @@ static size_t choose_lanes(const struct investigation *investigation, size_t nod
             offer_lane(trace, names_find(&investigation->metrics.names, lanes[i][j]), chosen,
                        &count);
         /* The signals of memory need the node's size, but an amount can be drawn without it. */
-        for (size_t j = signal_words_count; i == MEMORY_LANE && count == before && j < trace->width;
+        for (size_t j = quantity_count; i == MEMORY_LANE && count == before && j < trace->width;
              j++)
             if (trace->series[j].unit.size != SIZE_NONE &&
                 strcasestr(investigation->metrics.names.items[j], "mem"))
                 offer_lane(trace, j, chosen, &count);
     }
-    for (size_t i = 0; i < investigation->finding_count; i++)
-        if (investigation->findings[i].node == node && investigation->findings[i].reason_count > 0)
-            offer_lane(trace, investigation->findings[i].reasons[0].metric, chosen, &count);
-    for (size_t metric = signal_words_count, few = count < 2;
-         few && metric < trace->width && count < 4; metric++)
+    for (size_t i = 0; i < investigation->findings.count; i++)
+        if (investigation->findings.items[i].node == node &&
+            investigation->findings.items[i].reason_count > 0)
+            offer_lane(trace, investigation->findings.items[i].reasons[0].metric, chosen, &count);
+    for (size_t metric = quantity_count, few = count < 2; few && metric < trace->width && count < 4;
+         metric++)
         offer_lane(trace, metric, chosen, &count);
     return count;
 }
@@ -152,15 +158,14 @@ static void draw_findings(struct canvas *canvas, const struct investigation *inv
     open_strip(canvas, "findings");
     canvas_span(canvas, canvas->start, canvas->end, "other");
     for (int is_standing = 1; is_standing >= 0; is_standing--) {
-        for (size_t i = min_size(investigation->finding_count, MOST_MARKS); i-- > 0;) {
-            const struct finding *finding = &investigation->findings[i];
-            if (finding->node != node ||
-                investigation->signs[finding->signs[0]].is_standing != is_standing)
+        for (size_t i = min_size(investigation->findings.count, MOST_MARKS); i-- > 0;) {
+            const struct finding *finding = &investigation->findings.items[i];
+            if (finding->node != node || finding_is_standing(finding) != is_standing)
                 continue;
             char *title = mem_format("%zu. %s, %s", i + 1, finding->verdict,
                                      phrase_finding_span(investigation, finding).text);
             buf_add_format(canvas->to, "<a href=\"#%c%zu\">", i < detailed ? 'e' : 'r', i + 1);
-            add_mark(canvas, finding->span, gravity_class(finding->gravity), title);
+            add_mark(canvas, finding->span, finding_class(finding), title);
             double left = canvas_x(canvas, finding->span.start),
                    right = canvas_x(canvas, finding->span.end);
             if (right - left > NUMBER_PIXELS * (double)strcspn(title, " "))
@@ -176,21 +181,20 @@ static void draw_events(struct canvas *canvas, const struct investigation *inves
                         size_t node)
 {
     size_t drawn = 0;
-    for (size_t i = 0; i < investigation->sign_count && drawn < MOST_MARKS; i++) {
-        const struct sign *sign = &investigation->signs[i];
-        bool is_event = sign->finder == BY_EVENT || sign->finder == BY_DRAIN ||
-                        same_text(sign->verdict, "reboot") ||
-                        (sign->finder == BY_STATE && sign->level != LEVEL_UNKNOWN);
-        if (sign->node != node || !is_event || sign->span.start < canvas->start ||
-            sign->span.start > canvas->end)
+    FOR_EACH_DETECTION(detection, &investigation->nodes[node].detections) {
+        bool is_event = detection->origin == BY_EVENT || detection->origin == BY_OPERATOR ||
+                        same_text(detection->verdict, "reboot") ||
+                        (detection->origin == BY_STATE && detection->state != STATE_UNKNOWN);
+        if (drawn == MOST_MARKS || !is_event || detection->span.start < canvas->start ||
+            detection->span.start > canvas->end)
             continue;
         if (drawn++ == 0)
             open_strip(canvas, "events");
-        char *title =
-            mem_format("%s: %s", phrase_time(&investigation->extent, sign->span.start, NAN).text,
-                       text_or(sign->evidence, text_or(sign->culprit, "")));
-        add_mark(canvas, (struct span){sign->span.start, sign->span.start},
-                 gravity_class(sign->gravity), title);
+        char *title = mem_format(
+            "%s: %s", phrase_time(&investigation->extent, detection->span.start, NAN).text,
+            text_or(detection->evidence, text_or(detection->culprit, "")));
+        add_mark(canvas, (struct span){detection->span.start, detection->span.start},
+                 class_of(detection, detection->assessment.severity), title);
         free(title);
     }
 }
@@ -237,7 +241,7 @@ static void draw_lane(struct canvas *canvas, const struct investigation *investi
     shade_findings(canvas, investigation, node, NULL);
     if (plot.count > 0) {
         /* A signal's axis starts at 0, so that its noise does not fill the lane. */
-        bool is_signal = metric < signal_words_count;
+        bool is_signal = metric < quantity_count;
         plot_fit(&plot, is_signal ? 0 : NAN,
                  is_signal ? 2 * trace->series[metric].least_change : NAN, NAN);
         plot_value_axis(&plot, axis_unit(unit, &plot));

@@ -10,5 +10,5 @@ void draw_overview(struct buf *to, const struct investigation *investigation, si
 /* Draws one of a finding's reasons against its usual range. */
 void draw_reason(struct buf *to, const struct investigation *investigation,
                  const struct finding *finding, const struct difference *reason);
-/* Returns the CSS class that gives a finding the colour of its gravity. */
-const char *gravity_class(enum gravity gravity);
+/* Returns the CSS class that gives a finding the colour of its severity. */
+const char *finding_class(const struct finding *finding);

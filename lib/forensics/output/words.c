@@ -1,7 +1,6 @@
 #include "forensics/output/words.h"
 
 #include "base/note.h"
-#include "forensics/fault_kinds.h"
 
 void add_change(struct buf *to, const struct investigation *investigation, size_t node,
                 const struct difference *difference)
@@ -16,24 +15,28 @@ void add_change(struct buf *to, const struct investigation *investigation, size_
     struct metric_unit unit = difference->metric < trace->width
                                   ? trace->series[difference->metric].unit
                                   : (struct metric_unit){0};
-    buf_add_text(to, verbs[difference->kind]);
+    buf_add_text(to, difference->lacks_past && difference->kind <= FALL ? "was "
+                                                                        : verbs[difference->kind]);
     if (difference->kind != ABSENCE)
         add_metric_amount(to, difference->value, &unit);
-    add_usual_range(to, has_healthy_span(investigation->options) ? "healthy" : "usually",
+    add_usual_range(to,
+                    has_healthy_span(investigation->options) ? "healthy"
+                    : difference->lacks_past                 ? "later"
+                                                             : "usually",
                     difference->low, difference->high, &unit);
 }
 
-void add_sign_words(struct buf *to, const struct investigation *investigation,
-                    const struct sign *sign, size_t reasons)
+void add_detection_words(struct buf *to, const struct investigation *investigation, size_t node,
+                         const struct detection *detection, size_t reasons)
 {
-    if (sign->finder == BY_PEERS || !sign_is_nameless(sign) || sign->reason_count == 0) {
-        buf_add_text(to, text_or(sign->evidence, sign->verdict));
+    if (detection->origin == BY_PEERS || !is_unnamed(detection) || detection->reason_count == 0) {
+        buf_add_text(to, text_or(detection->evidence, detection->verdict));
         return;
     }
-    for (size_t i = 0; i < min_size(sign->reason_count, reasons); i++) {
+    for (size_t i = 0; i < min_size(detection->reason_count, reasons); i++) {
         buf_add_format(to, "%s%s ", i ? ", and " : "",
-                       metric_label(&investigation->metrics, sign->reasons[i].metric));
-        add_change(to, investigation, sign->node, &sign->reasons[i]);
+                       metric_label(&investigation->metrics, detection->reasons[i].metric));
+        add_change(to, investigation, node, &detection->reasons[i]);
     }
 }
 
@@ -47,10 +50,10 @@ size_t *rank_nodes(const struct investigation *investigation, size_t *troubled)
 {
     size_t count = investigation->node_names.count, ranked = 0, *nodes = NEW(size_t, count + 1);
     bool *is_ranked = NEW(bool, count + 1);
-    for (size_t i = 0; i < investigation->finding_count + count; i++) {
-        size_t node = i < investigation->finding_count ? investigation->findings[i].node
-                                                       : i - investigation->finding_count;
-        if (i == investigation->finding_count)
+    for (size_t i = 0; i < investigation->findings.count + count; i++) {
+        size_t node = i < investigation->findings.count ? investigation->findings.items[i].node
+                                                        : i - investigation->findings.count;
+        if (i == investigation->findings.count)
             *troubled = ranked;
         if (!is_ranked[node])
             nodes[ranked++] = node;
@@ -62,7 +65,7 @@ size_t *rank_nodes(const struct investigation *investigation, size_t *troubled)
 
 void add_headline(struct buf *to, const struct investigation *investigation)
 {
-    size_t count = investigation->finding_count, nodes = investigation->node_names.count,
+    size_t count = investigation->findings.count, nodes = investigation->node_names.count,
            troubled = 0;
     free(rank_nodes(investigation, &troubled));
     if (count > 0)
@@ -92,6 +95,14 @@ void add_finding_name(struct buf *to, const struct investigation *investigation,
         buf_add_format(to, " on %s", investigation->nodes[finding->node].name);
 }
 
+void add_finding_assessment(struct buf *to, const struct finding *finding)
+{
+    if (is_harm(finding->lead))
+        add_assessment_words(to, finding->assessment);
+    else
+        buf_add_text(to, "Unusual, with no known harm");
+}
+
 struct phrase phrase_finding_span(const struct investigation *investigation,
                                   const struct finding *finding)
 {
@@ -100,12 +111,13 @@ struct phrase phrase_finding_span(const struct investigation *investigation,
                : phrase_span(&investigation->extent, finding->span.start, finding->span.end, NAN);
 }
 
-static bool is_checked_anywhere(const struct investigation *investigation, size_t check)
+static enum coverage best_coverage(const struct investigation *investigation, size_t check)
 {
+    enum coverage best = COVERAGE_NONE;
     for (size_t node = 0; node < investigation->node_names.count; node++)
-        if (investigation->nodes[node].is_checked && investigation->nodes[node].is_checked[check])
-            return true;
-    return false;
+        if (investigation->nodes[node].coverage)
+            best = max_size(best, investigation->nodes[node].coverage[check]);
+    return best;
 }
 
 static void add_item(struct buf *list, const char *item)
@@ -116,16 +128,18 @@ static void add_item(struct buf *list, const char *item)
 void list_coverage(const struct investigation *investigation, struct names *lines)
 {
     const struct names *checks = &investigation->rules.names;
-    struct buf checked = {0}, unchecked = {0};
+    struct buf checked = {0}, early = {0}, unchecked = {0};
+    struct buf *const lists[] = {
+        [COVERAGE_NONE] = &unchecked, [COVERAGE_EARLY] = &early, [COVERAGE_FULL] = &checked};
     bool has_samples = investigation->extent.period > 0, has_signals = false;
     for (size_t i = 0; i < checks->count; i++)
-        has_signals |= is_checked_anywhere(investigation, i);
+        has_signals |= best_coverage(investigation, i) != COVERAGE_NONE;
     for (size_t i = 0; i < checks->count && has_signals; i++) {
-        char *item =
-            mem_format("%s (%s)", checks->items[i], fault_kind_of(checks->items[i])->needs);
-        bool is_checked = is_checked_anywhere(investigation, i);
-        add_item(is_checked ? &checked : &unchecked, is_checked ? checks->items[i] : item);
-        free(item);
+        enum coverage coverage = best_coverage(investigation, i);
+        const char *needs = investigation->rules.checks[i].needs;
+        add_item(lists[coverage], checks->items[i]);
+        if (coverage == COVERAGE_NONE && needs)
+            buf_add_format(&unchecked, " (%s)", needs);
     }
     if (!has_signals)
         add_item(&unchecked, has_samples ? "the known faults (a metric that tssignal --list has)"
@@ -138,25 +152,28 @@ void list_coverage(const struct investigation *investigation, struct names *line
              investigation->has_event_logs ? "the logs' events" : "the kernel's errors (its log)");
     if (checked.length)
         add_line(lines, "Checked: %s.", buf_text(&checked));
+    if (early.length)
+        add_line(lines, "Not checked, as the log is too short: %s.", buf_text(&early));
     if (unchecked.length)
         add_line(lines, "Not checked, for lack of data: %s.", buf_text(&unchecked));
     buf_free(&checked);
+    buf_free(&early);
     buf_free(&unchecked);
 }
 
-bool is_in_short_story(const struct finding *finding, size_t line, size_t most)
+bool is_in_short_narrative(const struct finding *finding, size_t line, size_t most)
 {
     size_t ahead = 0;
-    for (size_t i = 0; i < finding->story_length; i++)
-        ahead += finding->story[i].is_essential || i < line;
-    return finding->story[line].is_essential || ahead < most;
+    for (size_t i = 0; i < finding->narrative_length; i++)
+        ahead += finding->narrative[i].is_essential || i < line;
+    return finding->narrative[line].is_essential || ahead < most;
 }
 
-bool story_repeats_reasons(const struct investigation *investigation, const struct finding *finding)
+bool narrative_repeats_reasons(const struct finding *finding)
 {
-    const struct sign *lead = &investigation->signs[finding->lead];
-    return finding->story_length == 1 && finding->reason_count > 0 && sign_is_nameless(lead) &&
-           lead->finder != BY_PEERS;
+    const struct detection *lead = finding->lead;
+    return finding->narrative_length == 1 && finding->reason_count > 0 && is_unnamed(lead) &&
+           lead->origin != BY_PEERS;
 }
 
 struct span span_shown(const struct investigation *investigation, const struct finding *finding)

@@ -81,21 +81,28 @@ static void measure(struct file_systems *systems, struct watchdog *watchdog, siz
     watchdog_for_each(watchdog, to - from, measure_one, &range);
 }
 
-/* A total of 0 means no limit, as with the inodes of btrfs. */
-static void add_usage(struct sample *sample, const char *path, const struct statvfs *usage)
+/* A total of 0 means no limit, as with the inodes of btrfs. Some file servers give their count of
+ * files as the total, with none free. */
+static void add_usage(struct sample *sample, const struct mount_point *mount,
+                      const struct statvfs *usage)
 {
+    const char *path = mount->path;
+    bool is_remote = mount->kind == MOUNT_REMOTE;
     uint64_t block = usage->f_frsize;
+    uint64_t inodes = is_remote && usage->f_ffree == 0 ? 0 : usage->f_files;
     const struct {
         const char *metric;
         uint64_t value, total;
     } columns[] = {{"fs_size_bytes", usage->f_blocks * block, usage->f_blocks},
                    {"fs_free_bytes", usage->f_bfree * block, usage->f_blocks},
                    {"fs_available_bytes", usage->f_bavail * block, usage->f_blocks},
-                   {"fs_inodes", usage->f_files, usage->f_files},
-                   {"fs_free_inodes", usage->f_ffree, usage->f_files}};
+                   {"fs_inodes", inodes, inodes},
+                   {"fs_free_inodes", usage->f_ffree, inodes}};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         sample_add_count(sample, path, columns[i].metric, "fs",
                          columns[i].total ? columns[i].value : MISSING_COUNT);
+    if (is_remote)
+        sample_add_count(sample, path, "fs_remote", "fs", 1);
 }
 
 double add_file_system_columns(struct sample *sample, struct file_systems *systems, double now)
@@ -111,7 +118,7 @@ double add_file_system_columns(struct sample *sample, struct file_systems *syste
     double tmpfs_bytes = 0;
     for (size_t i = 0; i < systems->count; i++) {
         const struct statvfs *usage = &systems->usage[i];
-        add_usage(sample, systems->mounts[i].path, usage);
+        add_usage(sample, &systems->mounts[i], usage);
         if (systems->mounts[i].kind == MOUNT_TMPFS)
             tmpfs_bytes += (double)(usage->f_blocks - usage->f_bfree) * (double)usage->f_frsize;
     }

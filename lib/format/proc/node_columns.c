@@ -1,5 +1,6 @@
 #include "format/proc/node_columns.h"
 
+#include "format/virtual_links.h"
 #include "text/number.h"
 
 enum { MAX_DISKS = 64, MAX_LINKS = 32 };
@@ -93,10 +94,6 @@ static void add_link_state(struct sample *sample, const char *link, const char *
 
 void add_link_columns(struct sample *sample, char *text, const char *sys)
 {
-    /* The links of containers and guests come and go with them, which is no fault. */
-    static const char *const ignored[] = {"lo",      "veth?????*", "docker*", "br-????????????",
-                                          "podman*", "cni*",       "cali*",   "lxc*",
-                                          "virbr*",  "vnet*",      "tap*",    NULL};
     enum { RECEIVED = 1, SENT = 9, WORDS = 12 };
     static const struct word_column columns[] = {
         {0, "link_rx_bytes"},   {RECEIVED, "link_rx_packets"}, {2, "link_rx_errors"},
@@ -109,7 +106,7 @@ void add_link_columns(struct sample *sample, char *text, const char *sys)
         link += strspn(link, " ");
         if (!line || first_words(line, words, WORDS) < WORDS ||
             !(leading_count(words[RECEIVED]) || leading_count(words[SENT])) ||
-            matches_any(ignored, link))
+            is_virtual_link(link))
             continue;
         links++;
         for (size_t i = 0; i < COUNT_OF(columns); i++)

@@ -1,5 +1,7 @@
 #include "format/proc/users.h"
 
+#include <nss.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include "base/names.h"
@@ -18,6 +20,9 @@ struct users {
 
 struct users *users_new(const char *proc)
 {
+    /* A static binary cannot safely load the modules of the node's own C library. */
+    if (!getauxval(AT_BASE))
+        __nss_configure_lookup("passwd", "files");
     struct users *users = NEW(struct users, 1);
     *users = (struct users){.proc = proc, .watchdog = watchdog_new()};
     return users;

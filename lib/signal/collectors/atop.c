@@ -2,7 +2,7 @@
  * second. Checked against atop(1) and the output of 2.8.1.
  *
  * - user includes the guests' time.
- * - There is no estimate of the available memory, and no count of the running tasks.
+ * - Only later versions give the available memory. There is no count of the running tasks.
  * - A disk's queue is given only for the time in which it was busy. */
 #include "signal/collectors/collectors.h"
 
@@ -35,7 +35,9 @@ static const struct metric_row node[] = {
     GAUGE("MEM_shared", "raw.mem_shared", 1),
     GAUGE("MEM_dirty", "raw.mem_dirty", 1),
     OTHER_SIZE("MEM_slab", 1),
-    OTHER_SIZE("MEM_reclaimable", 1),
+    GAUGE("MEM_reclaimable", "raw.mem_reclaimable", 1),
+    GAUGE("MEM_arc", "raw.mem_arc", 1),
+    GAUGE("MEM_available", "raw.mem_available", 1),
     GAUGE("SWP_total", "raw.swap_total", 1),
     GAUGE("SWP_free", "raw.swap_free", 1),
     GAUGE("PAG_swap_in/s", "mem.swap_in", 1),

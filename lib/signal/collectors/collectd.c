@@ -48,6 +48,9 @@ static const struct metric_row node[] = {
     GAUGE("memory/memory-buffered", "raw.mem_buffers", 1),
     GAUGE("memory/memory-cached", "raw.mem_cached", 1),
     GAUGE("memory/memory-slab_unrecl", "raw.mem_slab", 1),
+    GAUGE("memory/memory-slab_recl", "raw.mem_reclaimable", 1),
+    GAUGE("zfs_arc/cache_size-arc", "raw.mem_arc", 1),
+    GAUGE("zfs_arc/cache_size-c_min", "raw.mem_arc_least", 1),
     GAUGE("swap/swap-used", "raw.swap_used", 1),
     EITHER("swap/swap_io-in", "mem.swap_in", PAGE),
     EITHER("swap/swap_io-out", "mem.swap_out", PAGE),
@@ -63,11 +66,11 @@ static const struct metric_row node[] = {
 
     EXCLUDED("df-snap-*/*"),
     GAUGE("df-@/df_complex-used", "raw.fs_used", 1),
+    TALLY("df-@/df_complex-used", "fs.untyped"),
     GAUGE("df-@/df_complex-free", "raw.fs_available", 1),
     GAUGE("df-@/df_inodes-used", "raw.inodes_used", 1),
     GAUGE("df-@/df_inodes-free", "raw.inodes_free", 1),
 
-    NO_LOCAL_LINKS("interface-", "/*"),
     EITHER("interface-@/if_octets.rx", "net.receive", 1),
     EITHER("interface-@/if_octets.tx", "net.send", 1),
     EITHER("interface-@/if_packets.rx", "net.packets", 1),

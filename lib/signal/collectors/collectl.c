@@ -77,7 +77,6 @@ static const struct metric_row devices[] = {
     GAUGE("[DSK:@]WKBytes", "raw.disk_write", KIB),
     GAUGE("[DSK:@]Wait", "disk.await", MILLI),
     GAUGE("[DSK:@]Util", "disk.busy", PERCENT),
-    NO_LOCAL_LINKS("[NET:", "]*"),
     GAUGE("[NET:@]RxKB", "net.receive", KIB),
     GAUGE("[NET:@]TxKB", "net.send", KIB),
     GAUGE("[NET:@]RxPkt", "net.packets", 1),

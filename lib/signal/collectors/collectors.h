@@ -33,7 +33,7 @@ struct metric_group {
     const struct metric_row *rows; /* ended by a zeroed one */
     /* Names such as `user` or `r` tell nothing alone. If this list is given, the rows count only
      * for a source that is named in it, or that has a column named in it, bare or with
-     * the same labels. It ends with NULL. */
+     * the same labels, or one that a pattern in it with a `*` matches. It ends with NULL. */
     const char *const *signature;
 };
 
@@ -77,15 +77,21 @@ struct metric_group {
 #define NO_STACKED_DISKS(before, after)                                                            \
     EXCLUDED(before "dm-$" after), EXCLUDED(before "md$" after), EXCLUDED(before "sd*$" after),    \
         EXCLUDED(before "*vd*$" after), EXCLUDED(before "*$p$" after)
-/* A bridge repeats the traffic of its ports, and goes down with its last container or guest. */
-#define NO_LOCAL_LINKS(before, after)                                                              \
-    EXCLUDED(before "lo" after), EXCLUDED(before "docker$" after),                                 \
-        EXCLUDED(before "virbr$" after), EXCLUDED(before "br-*" after)
 /* These types of file system are always full. */
 #define NO_IMAGES(before, after)                                                                   \
     EXCLUDED(before "*squashfs*" after), EXCLUDED(before "fuse.s*fuse*" after),                    \
         EXCLUDED(before "erofs" after), EXCLUDED(before "iso9660" after),                          \
         EXCLUDED(before "udf" after)
+
+/* These count the files that they have as their inodes, and set no limit. */
+#define NO_INODE_LIMIT(before, after)                                                              \
+    EXCLUDED(before "fuse" after), EXCLUDED(before "fuse.*" after), EXCLUDED(before "ceph" after)
+#define REMOTE_TYPES(before, after)                                                                \
+    TALLY(before "nfs*" after, "fs.remote"), TALLY(before "lustre" after, "fs.remote"),            \
+        TALLY(before "gpfs" after, "fs.remote"), TALLY(before "beegfs" after, "fs.remote"),        \
+        TALLY(before "ceph" after, "fs.remote"), TALLY(before "cifs" after, "fs.remote"),          \
+        TALLY(before "panfs" after, "fs.remote"), TALLY(before "wekafs" after, "fs.remote"),       \
+        TALLY(before "fuse.*" after, "fs.remote")
 
 /* The kernel's /proc/vmstat, which several collectors pass on under a prefix. pgpgin is in KiB and
  * pswpin in pages. Before Linux 4.8 pgscan_direct is split by zone; pgscan_direct_throttle counts

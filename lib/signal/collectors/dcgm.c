@@ -4,6 +4,7 @@
  * - The time of a thermal violation is in nanoseconds; older headers say microseconds.
  * - LDMS writes a missing value as a huge number, which is_dcgm_blank knows.
  * - An Xid may have no series until it occurs, so it is not among a GPU's series.
+ * - Under MIG each instance repeats its GPU's series, but for its own memory.
  * - A failure to remap a row is a flag. It is an error when it rises. */
 #include "signal/collectors/collectors.h"
 
@@ -24,6 +25,7 @@ static const struct metric_row exported[] = {
     COUNTER(EXPORTED("THERMAL_VIOLATION"), "gpu.throttled", NANO),
     COUNTER(EXPORTED("ECC_SBE_VOL_TOTAL"), "gpu.corrected", 1),
     COUNTER(EXPORTED("ECC_DBE_VOL_TOTAL"), "gpu.uncorrected", 1),
+    GAUGE(EXPORTED("ECC_DBE_VOL_TOTAL"), "gpu.uncorrected_count", 1),
     COUNTER(EXPORTED("UNCORRECTABLE_REMAPPED_ROWS"), "gpu.uncorrected", 1),
     OTHER_GAUGE(EXPORTED("ROW_REMAP_FAILURE")),
     COUNTER(EXPORTED("ROW_REMAP_FAILURE"), "gpu.uncorrected", 1),
@@ -46,6 +48,7 @@ static const struct metric_row exported[] = {
         COUNTER(gpu "thermal_violation", "gpu.throttled", NANO),                                   \
         COUNTER(gpu "ecc_sbe_volatile_total", "gpu.corrected", 1),                                 \
         COUNTER(gpu "ecc_dbe_volatile_total", "gpu.uncorrected", 1),                               \
+        GAUGE(gpu "ecc_dbe_volatile_total", "gpu.uncorrected_count", 1),                           \
         COUNTER(gpu "uncorrectable_remapped_rows", "gpu.uncorrected", 1),                          \
         OTHER_COUNTER(gpu "total_energy_consumption"), OTHER_COUNTER(gpu "pcie_replay_counter")
 

@@ -5,8 +5,6 @@
 static const struct metric_row rows[] = {
     NO_MEMORY_DISKS("", ":*"),
     NO_MEMORY_DISKS("*#", ""),
-    NO_LOCAL_LINKS("", ":*"),
-    NO_LOCAL_LINKS("*#", ""),
     /* Images are always full. */
     EXCLUDED("/snap/*:*"),
     EXCLUDED("/var/lib/snapd/snap/*:*"),

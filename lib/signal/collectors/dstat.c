@@ -57,7 +57,6 @@ static const struct metric_row node[] = {
 static const struct metric_row devices[] = {
     NO_MEMORY_DISKS("dsk/", ":*"),
     NO_STACKED_DISKS("dsk/", ":*"),
-    NO_LOCAL_LINKS("net/", ":*"),
     GAUGE("dsk/@:read", "raw.disk_read", 1),
     GAUGE("dsk/@:writ", "raw.disk_write", 1),
     GAUGE("net/@:recv", "net.receive", 1),
@@ -65,9 +64,12 @@ static const struct metric_row devices[] = {
     {0},
 };
 
+static const struct metric_row utilisation[] = {GAUGE("@:util", "disk.busy", PERCENT), {0}};
+
 const struct metric_group dstat_groups[] = {
     {"dstat", memory_parts, SIGNATURE("memory usage:buff")},
     {"dstat", node, NULL},
     {"dstat", devices, NULL},
+    {"dstat", utilisation, SIGNATURE("total cpu usage:idl")},
     {0},
 };

@@ -8,7 +8,12 @@
 static const struct metric_row exporter[] = {
     GAUGE("ipmi_dcmi_power_consumption*_watts", "power.draw", 1),
     GAUGE("ipmi_temperature_celsius{name=@}", "temp.sensor", 1),
-    GAUGE("ipmi_temperature_celsius{name=*Inlet Temp}", "temp.inlet", 1),
+    /* A power supply, a CPU or a card has an inlet of its own, in air that is warm already. */
+    GAUGE("ipmi_temperature_celsius{name=Inlet Temp}", "temp.inlet", 1),
+    GAUGE("ipmi_temperature_celsius{name=System Inlet Temp}", "temp.inlet", 1),
+    GAUGE("ipmi_temperature_celsius{name=System Board Inlet Temp}", "temp.inlet", 1),
+    GAUGE("ipmi_temperature_celsius{name=Ambient Temp}", "temp.inlet", 1),
+    GAUGE("ipmi_temperature_celsius{name=$-Inlet Ambient}", "temp.inlet", 1),
     {0},
 };
 

@@ -36,6 +36,7 @@ static const struct metric_row rows[] = {
 
     GAUGE("@:DISKBUSY", "disk.busy", PERCENT),
     GAUGE("@:JFSFILE", "fs.used", PERCENT),
+    TALLY("@:JFSFILE", "fs.untyped"),
     GAUGE("@:read-KB/s", "net.receive", KIB),
     GAUGE("@:write-KB/s", "net.send", KIB),
     {0},

@@ -15,6 +15,12 @@
 #define MOUNT(name, into) GAUGE("node_filesystem_" name "{mountpoint=@}", into, 1)
 #define LINK(name, into) COUNTER("node_network_" name "_total{device=@}", into, 1)
 
+/* Where AMD's k10temp has a Tdie, its Tctl is that plus an offset for the fans. */
+static const struct metric_row offset_tctl[] = {
+    EXCLUDED("node_hwmon_temp_celsius{chip=pci*:00:1*_3,sensor=temp1}"),
+    {0},
+};
+
 static const struct metric_row node[] = {
     GAUGE("node_boot_time_seconds", "raw.boot_time", 1),
     CPU("user", "raw.user_time"),
@@ -48,6 +54,9 @@ static const struct metric_row node[] = {
     MEMORY("Dirty", "raw.mem_dirty"),
     MEMORY("SwapTotal", "raw.swap_total"),
     MEMORY("SwapFree", "raw.swap_free"),
+    MEMORY("SReclaimable", "raw.mem_reclaimable"),
+    GAUGE("node_zfs_arc_size", "raw.mem_arc", 1),
+    GAUGE("node_zfs_arc_c_min", "raw.mem_arc_least", 1),
     PAGING_ROWS("node_vmstat_"),
 
     COUNTER("node_forks_total", "proc.forks", 1),
@@ -67,6 +76,8 @@ static const struct metric_row node[] = {
     DISK("write_time_seconds", "raw.disk_wait"),
 
     NO_IMAGES("node_filesystem_*{fstype=", "}"),
+    NO_INODE_LIMIT("node_filesystem_files*{fstype=", "}"),
+    REMOTE_TYPES("node_filesystem_size_bytes{mountpoint=@,fstype=", "}"),
     MOUNT("size_bytes", "raw.fs_size"),
     MOUNT("free_bytes", "raw.fs_free"),
     MOUNT("avail_bytes", "raw.fs_available"),
@@ -74,7 +85,6 @@ static const struct metric_row node[] = {
     MOUNT("files_free", "raw.inodes_free"),
     MOUNT("readonly", "raw.fs_read_only"),
 
-    NO_LOCAL_LINKS("node_network_*{device=", "}"),
     LINK("receive_bytes", "net.receive"),
     LINK("transmit_bytes", "net.send"),
     LINK("receive_packets", "net.packets"),
@@ -93,6 +103,7 @@ static const struct metric_row node[] = {
     GAUGE("node_hwmon_temp_crit_celsius{chip=@,sensor=@}", "raw.temp_limit", 1),
     COUNTER("node_edac_correctable_errors_total", "ecc.corrected", 1),
     COUNTER("node_edac_uncorrectable_errors_total", "ecc.uncorrected", 1),
+    GAUGE("node_edac_uncorrectable_errors_total", "ecc.uncorrected_count", 1),
     {0},
 };
 
@@ -150,6 +161,8 @@ static const struct metric_row other_counters[] = {
 };
 
 const struct metric_group node_exporter_groups[] = {
+    {"node_exporter", offset_tctl,
+     SIGNATURE("node_hwmon_temp_celsius{chip=pci*:00:18_3,sensor=temp2}")},
     {"node_exporter", node, NULL},
     {"node_exporter", disk_traffic, NULL},
     {"node_exporter", ports, NULL},

@@ -15,6 +15,7 @@
         GAUGE(gpu "power.draw [W]", "gpu.power", 1),                                               \
         COUNTER(gpu "ecc.errors.corrected.volatile.total", "gpu.corrected", 1),                    \
         COUNTER(gpu "ecc.errors.uncorrected.volatile.total", "gpu.uncorrected", 1),                \
+        GAUGE(gpu "ecc.errors.uncorrected.volatile.total", "gpu.uncorrected_count", 1),            \
         OTHER_COUNTER(gpu "ecc.errors.*")
 
 /* Every measurement has a dot in its name, which DCGM's have not. */

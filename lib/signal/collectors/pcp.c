@@ -37,6 +37,7 @@ static const struct metric_row rows[] = {
     GAUGE("mem.util.anonpages", "raw.mem_anon", KIB),
     GAUGE("mem.util.shmem", "raw.mem_shared", KIB),
     GAUGE("mem.util.slabUnreclaimable", "raw.mem_slab", KIB),
+    GAUGE("mem.util.slabReclaimable", "raw.mem_reclaimable", KIB),
     GAUGE("mem.util.dirty", "raw.mem_dirty", KIB),
     GAUGE("mem.util.swapTotal", "raw.swap_total", KIB),
     GAUGE("mem.util.swapFree", "raw.swap_free", KIB),
@@ -68,7 +69,6 @@ static const struct metric_row rows[] = {
     GAUGE("filesys.usedfiles-@", "raw.inodes_used", 1),
     GAUGE("filesys.freefiles-@", "raw.inodes_free", 1),
 
-    NO_LOCAL_LINKS("network.interface.*-", ""),
     GAUGE("network.interface.in.bytes-@", "net.receive", 1),
     GAUGE("network.interface.out.bytes-@", "net.send", 1),
     GAUGE("network.interface.in.packets-@", "net.packets", 1),

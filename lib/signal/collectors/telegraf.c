@@ -38,6 +38,7 @@ static const struct metric_row memory[] = {
     GAUGE("mem_cached", "raw.mem_cached", 1),
     GAUGE("mem_shared", "raw.mem_shared", 1),
     GAUGE("mem_sunreclaim", "raw.mem_slab", 1),
+    GAUGE("mem_sreclaimable", "raw.mem_reclaimable", 1),
     GAUGE("mem_dirty", "raw.mem_dirty", 1),
     GAUGE("mem_swap_total", "raw.swap_total", 1),
     GAUGE("mem_swap_free", "raw.swap_free", 1),
@@ -61,6 +62,8 @@ static const struct metric_row node[] = {
     COUNTER("kernel_context_switches", "raw.switches", 1),
     COUNTER("kernel_interrupts", "raw.interrupts", 1),
     COUNTER("kernel_processes_forked", "proc.forks", 1),
+    GAUGE("zfs_arcstats_size", "raw.mem_arc", 1),
+    GAUGE("zfs_arcstats_c_min", "raw.mem_arc_least", 1),
     PAGING_ROWS("kernel_vmstat_"),
     COUNTER("pressure_total{resource=cpu,type=some}", "cpu.pressure", MICRO),
     COUNTER("pressure_total{resource=memory,type=some}", "mem.pressure", MICRO),
@@ -81,12 +84,13 @@ static const struct metric_row node[] = {
 
     NO_IMAGES("disk_*{fstype=", "}"),
     EXCLUDED("disk_*{mode=ro}"),
+    NO_INODE_LIMIT("disk_inodes_*{fstype=", "}"),
+    REMOTE_TYPES("disk_used{path=@,fstype=", "}"),
     MOUNT("used", "raw.fs_used"),
     MOUNT("free", "raw.fs_available"),
     MOUNT("inodes_total", "raw.inodes"),
     MOUNT("inodes_free", "raw.inodes_free"),
 
-    NO_LOCAL_LINKS("net_*{interface=", "}"),
     LINK("bytes_recv", "net.receive"),
     LINK("bytes_sent", "net.send"),
     LINK("packets_recv", "net.packets"),
@@ -111,6 +115,11 @@ static const struct metric_row node[] = {
     GPU("temperature_gpu", "gpu.temp", 1),
     GPU("power_draw", "gpu.power", 1),
     TALLY("nvidia_smi_*{index=@}", "raw.gpu_series"),
+    {0},
+};
+
+static const struct metric_row offset_tctl[] = {
+    EXCLUDED("sensors_temp_input{chip=k10temp-*,feature=tctl}"),
     {0},
 };
 
@@ -146,6 +155,7 @@ const struct metric_group telegraf_groups[] = {
     {"Telegraf", each_cpu, SIGNATURE("cpu_usage_idle")},
     {"Telegraf", cpu_fields, SIGNATURE("usage_idle")},
     {"Telegraf", memory, SIGNATURE("mem_available_percent", "mem_buffered", "mem_available")},
+    {"Telegraf", offset_tctl, SIGNATURE("sensors_temp_input{chip=k10temp-*,feature=tdie}")},
     {"Telegraf", node, NULL},
     {"Telegraf", swap, SIGNATURE("swap_used_percent")},
     {"Telegraf", second_choices, NULL},

@@ -16,7 +16,7 @@ static const struct metric_row node[] = {
     GAUGE("file_max", "proc.file_limit", 1),
     OTHER_GAUGE("process_count"),
     GAUGE("zombie_count", "proc.zombies", 1),
-    GAUGE("slurm_jobs", "node.jobs", 1),
+    GAUGE("slurm_jobs", "raw.jobs", 1),
     OTHER_GAUGE("tcp_connections"),
     OTHER_COUNTER("tcp_in_segments"),
     COUNTER("tcp_out_segments", "tcp.segments", 1),
@@ -36,6 +36,7 @@ static const struct metric_row storage[] = {
     GAUGE("@:fs_size_bytes", "raw.fs_size", 1),
     GAUGE("@:fs_free_bytes", "raw.fs_free", 1),
     GAUGE("@:fs_available_bytes", "raw.fs_available", 1),
+    GAUGE("@:fs_remote", "fs.remote", 1),
     GAUGE("@:fs_inodes", "raw.inodes", 1),
     GAUGE("@:fs_free_inodes", "raw.inodes_free", 1),
     {0},
@@ -67,6 +68,7 @@ static const struct metric_row links[] = {
 static const struct metric_row hardware[] = {
     COUNTER("@:edac_corrected", "ecc.corrected", 1),
     COUNTER("@:edac_uncorrected", "ecc.uncorrected", 1),
+    GAUGE("@:edac_uncorrected", "ecc.uncorrected_count", 1),
     COUNTER("core_throttles", "cpu.throttles", 1),
     COUNTER("package_throttles", "cpu.throttles", 1),
     GAUGE("@:temp_celsius", "temp.sensor", 1),
@@ -78,7 +80,10 @@ static const struct metric_row hardware[] = {
     {0},
 };
 
+static const struct metric_row offset_tctl[] = {EXCLUDED("k10temp.*/Tctl:temp_celsius"), {0}};
+
 const struct metric_group tsproc_groups[] = {
+    {"tsproc", offset_tctl, SIGNATURE("k10temp.*/Tdie:temp_celsius*")},
     {"tsproc", node, NULL},
     {"tsproc", storage, NULL},
     {"tsproc", links, NULL},

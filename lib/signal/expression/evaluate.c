@@ -21,7 +21,7 @@ void evaluator_prepare(struct evaluator *evaluator, const size_t devices[DEVICE_
         evaluator->is_knowable[i] =
             op->code == OP_CONSTANT ||
             (op->code == OP_INPUT ? is_given[i] : is_knowable(evaluator, op));
-        if (evaluator->is_knowable[i] && op->code > OP_INPUT)
+        if (evaluator->is_knowable[i] && op->code > OP_INPUT && !op->is_deferred)
             evaluator->live[evaluator->live_count++] = i;
         for (size_t device = 0; device < evaluator_devices(evaluator, i); device++)
             *evaluator_value(evaluator, i, device) = op->code == OP_CONSTANT ? op->number : NAN;
@@ -80,8 +80,8 @@ static double reduce(const struct evaluator *evaluator, const struct operation *
     return result;
 }
 
-static struct history *history_of(const struct evaluator *evaluator, struct histories *histories,
-                                  const struct operation *op, size_t device)
+struct history *history_of(const struct evaluator *evaluator, struct histories *histories,
+                           const struct operation *op, size_t device)
 {
     size_t count = evaluator->program->history_count[op->kind];
     struct per_device *array = &histories->of[op->kind];
@@ -118,6 +118,14 @@ void evaluator_run(struct evaluator *evaluator, struct histories *histories, dou
                                           time, step);
         }
     }
+}
+
+void evaluator_run_deferred(const struct evaluator *evaluator, uint32_t operation, size_t device)
+{
+    const struct operation *op = &evaluator->program->operations[operation];
+    *evaluator_value(evaluator, operation, device) =
+        apply(op->code, *evaluator_value(evaluator, op->left, device),
+              *evaluator_value(evaluator, op->right, device));
 }
 
 void evaluator_free(struct evaluator *evaluator)

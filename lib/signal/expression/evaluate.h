@@ -30,6 +30,11 @@ static inline bool evaluator_can_know(const struct evaluator *evaluator, uint32_
 /* The last three are for functions over time: `time` is the start of a step of that length. */
 void evaluator_run(struct evaluator *evaluator, struct histories *histories, double time,
                    double step);
+/* Computes one operation that depends on a summary, whose operands the caller has brought up to
+ * date. */
+void evaluator_run_deferred(const struct evaluator *evaluator, uint32_t operation, size_t device);
+struct history *history_of(const struct evaluator *evaluator, struct histories *histories,
+                           const struct operation *op, size_t device);
 void evaluator_free(struct evaluator *evaluator);
 void histories_free(struct histories *histories);
 

@@ -1,10 +1,5 @@
 #include "signal/expression/history.h"
 
-static bool is_trend(enum opcode code)
-{
-    return code == OP_SLOPE || code == OP_GROWTH;
-}
-
 static void cut_buckets(struct history *history, const struct operation *function, double step)
 {
     double steps = fmin(fmax(round(function->number / step), 1), INT32_MAX);
@@ -59,6 +54,16 @@ static double trend_of(const struct history *history, enum opcode code, size_t n
     double trend =
         (code == OP_SLOPE ? slope_of : growth_of)(history->values + newest, history->length, width);
     return isnan(trend) ? 0 : trend;
+}
+
+struct reading history_early_reading(const struct history *history)
+{
+    /* A trend of long buckets leaves out the open one. The rise may have begun in its first fifth.
+     */
+    size_t age = (history->steps_a_bucket > 1) + history->length - max_size(history->length / 5, 1);
+    double bucket = (double)history->bucket - (double)age;
+    return (struct reading){(bucket + 0.5) * history->step * history->steps_a_bucket,
+                            history->values[age]};
 }
 
 static double summarise(const struct history *history, enum opcode code)

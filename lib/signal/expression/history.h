@@ -20,3 +20,10 @@ struct history {
  * function's result. A trend is 0 while its history is too short. */
 double history_advance(struct history *history, const struct operation *function, double value,
                        double time, double step);
+
+struct reading {
+    double time, value;
+};
+
+/* Returns the earliest mean of a trend that surely lies within the rise. It may be NaN. */
+struct reading history_early_reading(const struct history *history);

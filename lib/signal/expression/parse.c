@@ -28,10 +28,11 @@ static const struct function {
     const char *name;
     enum opcode code;
 } functions[] = {
-    {"abs", OP_ABS},           {"total", OP_TOTAL}, {"highest", OP_HIGHEST},
-    {"lowest", OP_LOWEST},     {"mean", OP_MEAN},   {"min", OP_MIN},
-    {"max", OP_MAX},           {"slope", OP_SLOPE}, {"growth", OP_GROWTH},
-    {"previous", OP_PREVIOUS},
+    {"abs", OP_ABS},           {"total", OP_TOTAL},     {"highest", OP_HIGHEST},
+    {"lowest", OP_LOWEST},     {"mean", OP_MEAN},       {"min", OP_MIN},
+    {"max", OP_MAX},           {"slope", OP_SLOPE},     {"growth", OP_GROWTH},
+    {"previous", OP_PREVIOUS}, {"average", OP_AVERAGE}, {"peak", OP_PEAK},
+    {"rate", OP_RATE},
 };
 
 size_t name_length(const char *text)
@@ -82,6 +83,11 @@ static int add(struct expression_parser *parser, struct operation operation, uin
                              "around one of them");
         bool reduces = operation.code >= OP_TOTAL && operation.code <= OP_LOWEST;
         operation.kind = reduces ? OF_NODE : left != OF_NODE ? left : right;
+        operation.is_deferred =
+            operations[operation.left].is_deferred || operations[operation.right].is_deferred;
+        if (operation.is_deferred && operation.code >= OP_TOTAL)
+            return fail(err, "average(), peak() and rate() cannot stand within this function");
+        operation.is_deferred |= is_summary(operation.code);
     }
     *result = program_add(parser->program, operation);
     return 0;

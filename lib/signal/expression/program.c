@@ -19,19 +19,25 @@ uint32_t program_add(struct expression_program *program, struct operation operat
     return (uint32_t)program->count++;
 }
 
-double program_trend_span(const struct expression_program *program, uint32_t operation)
+bool *program_dependencies(const struct expression_program *program, uint32_t operation)
 {
     bool *is_used = NEW(bool, operation + 1);
-    double span = 0;
     is_used[operation] = true;
     for (size_t i = operation + 1; i-- > 0;) {
         const struct operation *op = &program->operations[i];
-        if (!is_used[i] || op->code <= OP_INPUT)
-            continue;
-        is_used[op->left] = is_used[op->right] = true;
-        if (op->code == OP_SLOPE || op->code == OP_GROWTH)
-            span = fmax(span, op->number);
+        if (is_used[i] && op->code > OP_INPUT)
+            is_used[op->left] = is_used[op->right] = true;
     }
+    return is_used;
+}
+
+double program_trend_span(const struct expression_program *program, uint32_t operation)
+{
+    bool *is_used = program_dependencies(program, operation);
+    double span = 0;
+    for (size_t i = 0; i <= operation; i++)
+        if (is_used[i] && is_trend(program->operations[i].code))
+            span = fmax(span, program->operations[i].number);
     free(is_used);
     return span;
 }

@@ -35,6 +35,10 @@ enum opcode {
     OP_SLOPE,
     OP_GROWTH,
     OP_PREVIOUS,
+    /* Over the time of a fault. The caller sets their values. */
+    OP_AVERAGE,
+    OP_PEAK,
+    OP_RATE,
 };
 
 struct operation {
@@ -43,6 +47,7 @@ struct operation {
     uint32_t left, right;              /* with one operand, both are that one */
     uint32_t value_slot, history_slot; /* among those of one device */
     double number;                     /* a constant, or a span in seconds */
+    bool is_deferred;                  /* it is a summary of a fault, or depends on one */
 };
 
 /* Zeroed means empty. */
@@ -54,11 +59,24 @@ struct expression_program {
 
 static inline bool keeps_history(enum opcode code)
 {
-    return code >= OP_MEAN;
+    return code >= OP_MEAN && code <= OP_PREVIOUS;
+}
+
+static inline bool is_trend(enum opcode code)
+{
+    return code == OP_SLOPE || code == OP_GROWTH;
+}
+
+static inline bool is_summary(enum opcode code)
+{
+    return code >= OP_AVERAGE;
 }
 
 /* Adds an operation, unless the program has the same one already. Returns its place. */
 uint32_t program_add(struct expression_program *program, struct operation operation);
+/* Returns a flag for each operation up to this one: whether this one depends on it, or is it. The
+ * caller frees them. */
+bool *program_dependencies(const struct expression_program *program, uint32_t operation);
 /* Returns the longest span of a slope or growth that this operation depends on, or 0. */
 double program_trend_span(const struct expression_program *program, uint32_t operation);
 void program_free(struct expression_program *program);

@@ -85,10 +85,13 @@ static int save_told(struct alerter *alerter, struct error *err)
 
 /* A kill between a program's start and the note of it has the change told again. So the note is on
  * the disk before, and only needs its name after. */
-static void prepare_told(void *context, const char *node, const char *verdict)
+static void prepare_told(void *context, const char *node, const char *verdict,
+                         struct assessment assessment)
 {
     struct alerter *alerter = context;
-    replace_text(&state_of(series_table_find(&alerter->verdicts.nodes, node, NULL))->told, verdict);
+    struct node_state *state = state_of(series_table_find(&alerter->verdicts.nodes, node, NULL));
+    replace_text(&state->told, verdict);
+    state->told_as = assessment;
     alerter->unsaved = !alerter->next_told ||
                        write_told(&alerter->verdicts, alerter->next_told, &(struct error){0}) < 0;
 }
@@ -108,22 +111,32 @@ static bool is_news(const struct normal_class *normal, const char *previous, con
              normal_class_is(normal, verdict));
 }
 
-static int tell(struct alerter *alerter, struct series *node, const char *verdict,
-                const struct evidence *evidence, double time, struct error *err)
+/* `job` may be NULL. */
+static int tell(struct alerter *alerter, struct series *node, const char *job, const char *verdict,
+                struct evidence evidence, double time, struct error *err)
 {
     struct node_state *state = state_of(node);
     const struct normal_class *normal = &alerter->verdicts.normal;
     alerter->unsaved |= !state->verdict;
-    node_verdicts_set(&alerter->verdicts, node, verdict, evidence, time);
+    evidence.assessment = node_verdicts_assess(&alerter->verdicts, verdict, evidence.assessment);
+    node_verdicts_set(&alerter->verdicts, node, verdict, &evidence, time);
     alerter->unpublished = true;
     state->sent_at = alerter->heard_at;
     if (alerter->nagios.path)
-        nagios_send(&alerter->nagios, &alerter->verdicts, node, evidence);
+        nagios_send(&alerter->nagios, node, &evidence);
     const char *previous = text_or(state->announced, normal_class_name(normal));
-    if (alerter->options->command.count == 0 || !is_news(normal, previous, verdict))
+    /* The file of what was told may be from before verdicts had a severity. */
+    struct assessment before = state->announced_as;
+    bool is_graded_anew = before.severity && is_reassessed(before, evidence.assessment);
+    state->announced_as = evidence.assessment;
+    if (alerter->options->command.count == 0 ||
+        !(is_news(normal, previous, verdict) || is_graded_anew))
         return 0;
+    /* LDMS writes 0 where no job runs. */
+    job = same_text(job, "0") ? NULL : job;
     int status =
-        hooks_add(&alerter->hooks, &(struct change){node->node, verdict, previous, *evidence}, err);
+        hooks_add(&alerter->hooks,
+                  &(struct change){node->node, job, verdict, previous, evidence, before}, err);
     replace_text(&state->announced, verdict);
     return status;
 }
@@ -137,7 +150,10 @@ static int tell_row(struct alerter *alerter, struct series *node, const struct r
     size_t slot = row->schema == alerter->schema
                       ? alerter->predicted_slot
                       : prediction_columns_of(row->schema).predicted_slot;
-    return tell(alerter, node, row_text(row, slot), &evidence, state_of(node)->end, err);
+    size_t job_slot =
+        row->schema == alerter->schema ? alerter->keys.job : key_slots_of(row->schema).job;
+    return tell(alerter, node, row_text(row, job_slot), row_text(row, slot), evidence,
+                state_of(node)->end, err);
 }
 
 static int tell_held(struct alerter *alerter, struct series *node, struct error *err)
@@ -179,7 +195,8 @@ static int take_verdict(struct alerter *alerter, struct series *node, const stru
                     : alerter->is_catching_up) {
         row_free(state->held);
         state->held = row_clone(row);
-        node_verdicts_record_faults(node, row_evidence(row, &alerter->evidence).faults, state->end);
+        struct evidence evidence = row_evidence(row, &alerter->evidence);
+        node_verdicts_record_faults(node, &evidence, state->end);
         return 0;
     }
     row_free(state->held);
@@ -271,9 +288,9 @@ static int time_out(struct alerter *alerter, struct series *node, double quiet, 
     struct silence silence = {
         *node->node ? node->node : NULL, NULL, buf_text(&text), {last, last + round(quiet)}};
     state->is_timed_out = true;
-    int status = tell(alerter, node, VERDICT_SILENT,
-                      &(struct evidence){.since = last, .sentence = silence.evidence},
-                      silence.span.end, err);
+    int status =
+        tell(alerter, node, NULL, VERDICT_SILENT,
+             (struct evidence){.since = last, .sentence = silence.evidence}, silence.span.end, err);
     if (status == 0 && alerter->schema)
         status = write_silence_row(alerter->schema, &silence, writer_sink(alerter->out), err);
     buf_free(&text);
@@ -294,7 +311,7 @@ static int sweep_node(struct alerter *alerter, struct series *node, double now, 
         return time_out(alerter, node, quiet, err);
     if (alerter->nagios.path && state->verdict &&
         now - state->sent_at > alerter->options->heartbeat) {
-        nagios_send(&alerter->nagios, &alerter->verdicts, node,
+        nagios_send(&alerter->nagios, node,
                     &(struct evidence){
                         .since = NAN, .culprit = state->culprit, .sentence = state->evidence});
         state->sent_at = now;

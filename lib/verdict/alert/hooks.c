@@ -12,7 +12,22 @@
 #include "base/stop.h"
 #include "text/number.h"
 
-enum { NODE, VERDICT, PREVIOUS, FAULTS, SINCE, CULPRIT, EVIDENCE, TEXTS, ARGUMENTS = FAULTS };
+enum {
+    NODE,
+    VERDICT,
+    PREVIOUS,
+    FAULTS,
+    SINCE,
+    CULPRIT,
+    EVIDENCE,
+    SEVERITY,
+    SCOPE,
+    ACTION,
+    JOB,
+    ADVICE,
+    TEXTS,
+    ARGUMENTS = FAULTS
+};
 enum {
     MOST_RUNNING = 64,
     MOST_WAITING = 4096,
@@ -27,6 +42,7 @@ static const double stopping_seconds = 1.5;
 struct hook {
     struct hook *next;
     struct field *texts;
+    struct assessment assessment, previous_assessment;
     pid_t pid; /* 0 while it waits */
     double started;
     bool is_killed;
@@ -41,8 +57,9 @@ static const char *text_of(const struct hook *hook, size_t which)
  * empty, and is cut well below the kernel's limit for one variable. */
 static void export_evidence(const struct hook *hook)
 {
-    static const char *const names[] = {"VITALS_FAULTS", "VITALS_SINCE", "VITALS_CULPRIT",
-                                        "VITALS_EVIDENCE"};
+    static const char *const names[] = {"VITALS_FAULTS",   "VITALS_SINCE",    "VITALS_CULPRIT",
+                                        "VITALS_EVIDENCE", "VITALS_SEVERITY", "VITALS_SCOPE",
+                                        "VITALS_ACTION",   "VITALS_JOB",      "VITALS_ADVICE"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *text = text_of(hook, FAULTS + i);
         char *value = mem_text(text, strnlen(text, MAX_VARIABLE_BYTES));
@@ -151,7 +168,8 @@ int hooks_advance(struct hooks *hooks, struct error *err)
     collect(hooks, now);
     struct hook *hook = next_due(hooks, now);
     if (hook)
-        hooks->starting(hooks->context, text_of(hook, NODE), text_of(hook, VERDICT));
+        hooks->starting(hooks->context, text_of(hook, NODE), text_of(hook, VERDICT),
+                        hook->assessment);
     int cause = hook ? spawn(hooks->command, hook) : 0;
     if (hook && !cause) {
         hooks->running++;
@@ -182,8 +200,9 @@ static int drain(struct hooks *hooks, size_t most, double patience, struct error
     return 0;
 }
 
-/* Takes away the node's last change that waits, and returns the verdict before that one. */
-static char *supersede(struct hooks *hooks, const char *node)
+/* Takes away the node's last change that waits, and returns the verdict before that one, with
+ * its assessment. */
+static char *supersede(struct hooks *hooks, const char *node, struct assessment *assessment)
 {
     struct hook *found = NULL, *before_found = NULL;
     for (struct hook *before = NULL, *hook = hooks->first; hook; before = hook, hook = hook->next) {
@@ -194,6 +213,7 @@ static char *supersede(struct hooks *hooks, const char *node)
     }
     char *previous = found ? mem_strdup(text_of(found, PREVIOUS)) : NULL;
     if (found) {
+        *assessment = found->previous_assessment;
         note_tally(&hooks->failures, "%s is too slow; a change of %s is left out",
                    hooks->command->items[0], node);
         remove_hook(hooks, before_found, found);
@@ -205,7 +225,8 @@ int hooks_add(struct hooks *hooks, const struct change *change, struct error *er
 {
     if (hooks->running <= 1 && drain(hooks, MOST_WAITING, prompt_seconds, err) < 0)
         return -1;
-    char *previous = hooks->count > MOST_WAITING ? supersede(hooks, change->node) : NULL;
+    struct assessment now = change->evidence.assessment, before = change->previous_assessment;
+    char *previous = hooks->count > MOST_WAITING ? supersede(hooks, change->node, &before) : NULL;
     char since[NUMBER_TEXT_BYTES] = "";
     if (!isnan(change->evidence.since))
         format_number(change->evidence.since, since);
@@ -215,10 +236,17 @@ int hooks_add(struct hooks *hooks, const struct change *change, struct error *er
                                        {change->evidence.faults, NAN},
                                        {since, NAN},
                                        {change->evidence.culprit, NAN},
-                                       {change->evidence.sentence, NAN}};
-    if (!same_text(previous, change->verdict)) {
+                                       {change->evidence.sentence, NAN},
+                                       {severity_names[now.severity], NAN},
+                                       {scope_names[now.scope], NAN},
+                                       {action_names[now.action ? now.action : ACTION_NONE], NAN},
+                                       {change->job, NAN},
+                                       {change->evidence.advice, NAN}};
+    if (!same_text(previous, change->verdict) || is_reassessed(before, now)) {
         struct hook *hook = NEW(struct hook, 1);
         hook->texts = fields_clone(texts, TEXTS);
+        hook->assessment = now;
+        hook->previous_assessment = before;
         *(hooks->last ? &hooks->last->next : &hooks->first) = hook;
         hooks->last = hook;
         hooks->count++;

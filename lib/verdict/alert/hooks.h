@@ -5,8 +5,9 @@
 #include "frame/evidence.h"
 
 struct change {
-    const char *node, *verdict, *previous;
+    const char *node, *job, *verdict, *previous;
     struct evidence evidence;
+    struct assessment previous_assessment;
 };
 
 /* Zeroed, but for the first five, at the start. */
@@ -14,7 +15,8 @@ struct hooks {
     const struct text_list *command; /* a program and its first arguments */
     double timeout;
     /* These are called just before and just after the program for a change starts. */
-    void (*starting)(void *context, const char *node, const char *verdict);
+    void (*starting)(void *context, const char *node, const char *verdict,
+                     struct assessment assessment);
     void (*started)(void *context);
     void *context;
     struct hook *first, *last; /* those that run are among the first */

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/note.h"
+#include "frame/service_state.h"
 #include "text/escape.h"
 
 enum { PATIENCE_MS = 1000 };
@@ -41,22 +42,25 @@ static void add_nagios_detail(struct buf *to, const char *heading, const char *t
 }
 
 /* The evidence is cut short if the line would not reach a pipe in one piece. */
-static void add_check(const struct node_verdicts *all, const struct series *series,
-                      const char *service, const struct evidence *evidence, struct buf *to)
+static void add_check(const struct series *series, const char *service,
+                      const struct evidence *evidence, struct buf *to)
 {
     const char *verdict = state_of(series)->verdict;
+    struct assessment assessment = state_of(series)->assessment;
     size_t start = to->length;
     buf_add_format(to, "[%lld] PROCESS_SERVICE_CHECK_RESULT", (long long)time(NULL));
     add_nagios_field(to, series->node);
     add_nagios_field(to, service);
-    add_nagios_field(to, normal_class_is(&all->normal, verdict) ? "0"
-                         : state_of(series)->is_warning         ? "1"
-                         : verdict_lacks_data(verdict)          ? "3"
-                                                                : "2");
+    buf_add_format(to, ";%d",
+                   (int)(verdict_lacks_data(verdict) ? STATE_UNKNOWN
+                                                     : state_of_severity(assessment.severity)));
     add_nagios_field(to, verdict);
     size_t limit = max_size(to->length, start + PIPE_BUF - 1);
     add_nagios_detail(to, ": ", evidence->sentence);
     add_nagios_detail(to, ". Culprit: ", unnamed_culprit(evidence->sentence, evidence->culprit));
+    if (assessment.scope && !verdict_lacks_data(verdict))
+        buf_add_format(to, ". Scope: %s. Action: %s", scope_names[assessment.scope],
+                       text_or(action_names[assessment.action], "none"));
     add_nagios_detail(to, ". Also: ", other_faults(evidence->faults));
     while (limit < to->length && (to->data[limit] & 0xc0) == 0x80)
         limit--;
@@ -81,14 +85,13 @@ static int write_line(int fd, const struct buf *line, int patience_ms)
 
 /* Nagios recreates its pipe when it restarts, so the pipe is opened for each verdict, and a failure
  * is only a warning. A Nagios that has stopped reading is waited for only once. */
-void nagios_send(struct nagios *nagios, const struct node_verdicts *all, const struct series *node,
-                 const struct evidence *evidence)
+void nagios_send(struct nagios *nagios, const struct series *node, const struct evidence *evidence)
 {
     int fd = open(nagios->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC);
     int cause = fd < 0 ? errno : 0;
     if (fd >= 0) {
         struct buf line = {0};
-        add_check(all, node, nagios->service, evidence, &line);
+        add_check(node, nagios->service, evidence, &line);
         void (*before)(int) = signal(SIGPIPE, SIG_IGN);
         double start = monotonic_seconds();
         cause = write_line(fd, &line, start < nagios->hurried_until ? 0 : PATIENCE_MS);

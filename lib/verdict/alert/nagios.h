@@ -11,5 +11,4 @@ struct nagios {
 };
 
 /* Sends a node's latest verdict. A failure is only noted. */
-void nagios_send(struct nagios *nagios, const struct node_verdicts *all, const struct series *node,
-                 const struct evidence *evidence);
+void nagios_send(struct nagios *nagios, const struct series *node, const struct evidence *evidence);

@@ -9,17 +9,42 @@
 
 static const double least_skew = 60;
 
-void node_verdicts_record_faults(struct series *node, const char *faults, double time)
+/* A fault's gravest state is remembered this long, so that a scrape cannot miss it. */
+static const double assessment_seconds = 900;
+
+static void assess_record(struct fault_record *record, struct assessment assessment, double time)
+{
+    if (assessment.severity && (compare_assessments(assessment, record->assessment) >= 0 ||
+                                !(fabs(time - record->assessed_time) < assessment_seconds)))
+        *record = (struct fault_record){time, assessment, time};
+}
+
+void node_verdicts_record_faults(struct series *node, const struct evidence *evidence, double time)
 {
     struct node_state *state = state_of(node);
-    for (; faults && !isnan(time); faults = other_faults(faults)) {
+    for (const char *faults = evidence->faults; faults && !isnan(time);
+         faults = other_faults(faults)) {
         char *fault = mem_text(faults, strcspn(faults, " "));
-        size_t number = state->faults.count < MAX_CLASSES ? names_add(&state->faults, fault)
-                                                          : names_find(&state->faults, fault);
-        if (number != NOT_FOUND)
-            RESIZE(state->fault_times, state->faults.count)[number] = time;
+        size_t known = state->faults.count;
+        size_t number = known < MAX_CLASSES ? names_add(&state->faults, fault)
+                                            : names_find(&state->faults, fault);
         free(fault);
+        if (number == known)
+            RESIZE(state->records, known + 1)[number] = (struct fault_record){0};
+        if (number != NOT_FOUND)
+            state->records[number].time = time;
+        if (number != NOT_FOUND && faults == evidence->faults)
+            assess_record(&state->records[number], evidence->assessment, time);
     }
+}
+
+struct assessment node_verdicts_assess(struct node_verdicts *all, const char *verdict,
+                                       struct assessment stated)
+{
+    normal_class_observe(&all->normal, verdict);
+    return normal_class_is(&all->normal, verdict)
+               ? (struct assessment){0}
+               : assess_verdict(verdict, stated, all->anomalous_only_warns);
 }
 
 struct series *node_verdicts_find(struct node_verdicts *all, const char *node, struct error *err)
@@ -41,14 +66,15 @@ void node_verdicts_set(struct node_verdicts *all, struct series *node, const cha
                        const struct evidence *evidence, double time)
 {
     struct node_state *state = state_of(node);
-    normal_class_observe(&all->normal, verdict);
-    if (!same_text(state->verdict, verdict)) {
+    if (!same_text(state->verdict, verdict) ||
+        is_reassessed(state->assessment, evidence->assessment)) {
+        state->assessment = evidence->assessment;
         replace_text(&state->verdict, verdict);
         replace_text(&state->evidence, evidence->sentence);
         replace_text(&state->culprit, evidence->culprit);
     }
     state->is_warning = all->anomalous_only_warns && strcmp(verdict, VERDICT_ANOMALOUS) == 0;
-    node_verdicts_record_faults(node, evidence->faults, time);
+    node_verdicts_record_faults(node, evidence, time);
     node->time = time;
 }
 
@@ -92,7 +118,7 @@ static void free_state(void *pointer)
     free(state->told);
     row_free(state->held);
     names_free(&state->faults);
-    free(state->fault_times);
+    free(state->records);
     free(state);
 }
 

@@ -5,16 +5,25 @@
 #include "frame/normal_class.h"
 #include "series/series_table.h"
 
+struct fault_record {
+    double time; /* the end of the latest window in which it held */
+    /* The gravest that it was as the verdict, and the latest time at which it was that. */
+    struct assessment assessment;
+    double assessed_time;
+};
+
 /* Times that end in `_at` are on this machine's monotonic clock. */
 struct node_state {
-    char *verdict;            /* NULL until it has one */
-    char *evidence, *culprit; /* of the verdict's first row */
-    bool is_warning;
-    struct names faults; /* all that the node has had */
-    double *fault_times; /* the end of the latest window in which each held */
+    char *verdict;                /* NULL until it has one */
+    char *evidence, *culprit;     /* of the verdict's first row */
+    struct assessment assessment; /* zeroed for the normal class */
+    bool is_warning;              /* it is only unusual */
+    struct names faults;          /* all that the node has had */
+    struct fault_record *records; /* of each */
 
     char *announced; /* the latest verdict given to the program; NULL for the normal class */
     char *told;      /* the latest for which the program has started, likewise */
+    struct assessment announced_as, told_as;
 
     double heard_at, sent_at;
     double end, step,
@@ -43,8 +52,12 @@ static inline struct node_state *state_of(const struct series *node)
 
 /* Adds the node if it is new. Returns NULL past the limit of nodes. */
 struct series *node_verdicts_find(struct node_verdicts *all, const char *node, struct error *err);
-/* `faults` is the column of that name, or NULL. */
-void node_verdicts_record_faults(struct series *node, const char *faults, double time);
+/* Takes the row's `faults`, of which the first is the one that it assesses. */
+void node_verdicts_record_faults(struct series *node, const struct evidence *evidence, double time);
+/* Returns how grave the verdict is, by the row or else by its kind; zeroed for the normal class. */
+struct assessment node_verdicts_assess(struct node_verdicts *all, const char *verdict,
+                                       struct assessment stated);
+/* The evidence must hold that assessment. */
 void node_verdicts_set(struct node_verdicts *all, struct series *node, const char *verdict,
                        const struct evidence *evidence, double time);
 /* Brings each node's skew up to date, and notes a new one. */

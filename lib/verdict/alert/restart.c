@@ -42,9 +42,13 @@ static int take_told(struct sink *sink, const struct row *row, struct error *err
     struct node_state *state = state_of(node);
     replace_text(&state->told, row_text(row, schema_field(row->schema, COLUMN_TOLD)));
     replace_text(&state->announced, state->told);
+    struct evidence_slots slots = evidence_slots_of(row->schema);
+    state->announced_as = state->told_as = row_evidence(row, &slots).assessment;
     /* A node that had stopped gives no row, and is still so until it does. */
-    if (state->told && verdict_lacks_data(state->told))
+    if (state->told && verdict_lacks_data(state->told)) {
         replace_text(&state->verdict, state->told);
+        state->assessment = NO_DATA_ASSESSMENT;
+    }
     state->step = fmax(row_number(row, schema_find(row->schema, COLUMN_STEP)), 0);
     return 0;
 }
@@ -71,10 +75,17 @@ int write_told(const struct node_verdicts *all, const char *path, struct error *
     schema_append(schema, "node", TYPE_TEXT, ROLE_KEY);
     schema_append(schema, COLUMN_TOLD, TYPE_TEXT, ROLE_VALUE);
     schema_append(schema, COLUMN_STEP, TYPE_DOUBLE, ROLE_VALUE);
+    schema_append(schema, COLUMN_SEVERITY, TYPE_TEXT, ROLE_VALUE);
+    schema_append(schema, COLUMN_SCOPE, TYPE_TEXT, ROLE_VALUE);
+    schema_append(schema, COLUMN_ACTION, TYPE_TEXT, ROLE_VALUE);
     int status = sink_header(writer_sink(writer), schema, err);
     for (const struct series *node = all->nodes.oldest; node && status == 0; node = node->newer) {
         const struct node_state *state = state_of(node);
-        const struct field fields[] = {{node->node, NAN}, {state->told, NAN}};
+        const struct field fields[] = {{node->node, NAN},
+                                       {state->told, NAN},
+                                       {severity_names[state->told_as.severity], NAN},
+                                       {scope_names[state->told_as.scope], NAN},
+                                       {action_names[state->told_as.action], NAN}};
         double step = fmax(state->step, state->length);
         status = sink_row(writer_sink(writer), &(struct row){schema, fields, as_cells(&step)}, err);
     }

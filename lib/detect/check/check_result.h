@@ -1,0 +1,56 @@
+/* What one check says of a node, and how a step's values bring that up to date. */
+#pragma once
+
+#include "detect/check/alarm.h"
+#include "detect/check/culprits.h"
+
+enum coverage {
+    COVERAGE_NONE,  /* it lacks its signals */
+    COVERAGE_EARLY, /* it has not had them for long enough to show a fault */
+    COVERAGE_FULL,
+};
+
+/* The latest rise that the check has told of with rate(). */
+struct rise {
+    bool is_kept; /* at least half of it is still there */
+    uint32_t operand;
+    size_t device;
+    double halfway;
+};
+
+/* Zeroed at the start. */
+struct check_result {
+    enum coverage coverage;
+    double watched;  /* seconds in which it has had its signals */
+    bool is_pending; /* a condition of harm holds, but has not lasted yet */
+    /* The rest is valid while the assessment has a severity. */
+    struct assessment assessment;
+    double since;
+    const struct condition *condition; /* that the evidence is of */
+    bool is_fresh;                     /* the evidence is of the latest step */
+    struct buf evidence, culprit;
+    struct culprit process;
+    bool has_newcomer;  /* that process tipped the balance, and stays the culprit */
+    const char *device; /* the first that is blamed, or NULL */
+    struct rise rise;
+};
+
+/* One step of one node, with its expressions computed. */
+struct check_step {
+    const struct rules *rules;
+    const struct evaluator *values;
+    const struct names *devices; /* by kind */
+    struct histories *histories;
+    const struct per_device *alarms; /* by kind */
+    const struct culprits *culprits; /* NULL if the samples name no process */
+    const char *node, *job;          /* either may be NULL */
+    double start, length;
+    size_t samples;
+};
+
+/* Advances the check's alarms. Returns whether any of its conditions could be told. */
+bool check_result_advance(struct check_result *result, const struct check *check,
+                          const struct check_step *step);
+/* Forgets all but its buffers. */
+void check_result_reset(struct check_result *result);
+void check_result_free(struct check_result *result);

@@ -1,0 +1,209 @@
+#include "forensics/analysis/narrative.h"
+
+#include "forensics/output/words.h"
+
+enum { LISTED_SERVICES = 3, ROWS_AROUND_REBOOT = 5 };
+
+static double level_in(const float *values, size_t first, size_t end)
+{
+    double level = NAN;
+    for (size_t row = first; row < end; row++)
+        level = fmax(level, values[row]);
+    return level;
+}
+
+/* Says what the node had before a reboot and not after it. */
+static void add_losses(struct buf *to, const struct investigation *investigation, size_t node,
+                       const struct detection *detection)
+{
+    static const char *const parts[][2] = {
+        {"cpu.cores", "CPUs"}, {"gpu.count", "GPUs"}, {"mem.total", "of memory"}};
+    const struct trace *trace = trace_of(investigation, node);
+    size_t at = trace_rows(trace, detection->span).first, after = min_size(at + 1, trace->count);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        size_t metric = names_find(&investigation->metrics.names, parts[i][0]);
+        const float *values = trace_values(trace, metric);
+        if (!values)
+            continue;
+        double had = level_in(values, at - min_size(at, ROWS_AROUND_REBOOT), at);
+        double has = level_in(values, after, min_size(after + ROWS_AROUND_REBOOT, trace->count));
+        if (!(had - has >= trace->series[metric].least_change))
+            continue;
+        struct metric_unit unit = {.size = trace->series[metric].unit.size};
+        buf_add_text(to, ", and ");
+        add_metric_amount(to, had - has, &unit);
+        buf_add_text(to, " of its ");
+        add_metric_amount(to, had, &unit);
+        buf_add_format(to, " %s did not come back", parts[i][1]);
+    }
+}
+
+static bool is_bare_state(const struct detection *detection)
+{
+    return detection->origin == BY_STATE && !detection->evidence;
+}
+
+/* Tells the services that took one level at one time together, the lead first. */
+static void add_services(struct buf *to, const struct investigation *investigation,
+                         const struct finding *finding, size_t first, bool *is_told)
+{
+    const struct detection *own = finding->members[first];
+    size_t count = 0;
+    for (int is_lead = 1; is_lead >= 0; is_lead--) {
+        for (size_t i = first; i < finding->member_count; i++) {
+            const struct detection *detection = finding->members[i];
+            if (!is_bare_state(detection) || detection->span.start != own->span.start ||
+                detection->state != own->state || (finding->members[i] == finding->lead) != is_lead)
+                continue;
+            if (count++ < LISTED_SERVICES)
+                buf_add_format(to, "%s%s", count > 1 ? ", " : "", detection->culprit);
+            is_told[i] = true;
+        }
+    }
+    if (count > LISTED_SERVICES)
+        buf_add_format(to, " and %zu more", count - LISTED_SERVICES);
+    bool was_so = own->span.start <= investigation->extent.start;
+    buf_add_format(to, " %s %s",
+                   !was_so     ? "went"
+                   : count > 1 ? "were already"
+                               : "was already",
+                   service_state_names[own->state]);
+}
+
+/* Marks the later detections that say the same, and returns how many there are in all. */
+static size_t count_repeats(const struct finding *finding, size_t first, bool *is_told)
+{
+    const struct detection *own = finding->members[first];
+    size_t count = 1;
+    for (size_t i = first + 1; i < finding->member_count; i++) {
+        const struct detection *detection = finding->members[i];
+        bool is_same =
+            is_unnamed(own)
+                ? is_unnamed(detection) && detection->origin != BY_PEERS
+                : detection->origin == own->origin && detection->verdict == own->verdict &&
+                      detection->event == own->event &&
+                      (own->origin == BY_CHECK
+                           ? detection->program == own->program && detection->device == own->device
+                           : detection->culprit == own->culprit) &&
+                      detection->state == own->state && !is_bare_state(detection);
+        is_same &= finding->members[i] != finding->lead;
+        count += is_same && !is_unnamed(own);
+        is_told[i] |= is_same;
+    }
+    return count;
+}
+
+/* What is unusual during a named fault is its symptom, which the reasons show. */
+static bool is_worth_telling(const struct investigation *investigation,
+                             const struct finding *finding, size_t at)
+{
+    const struct detection *detection = finding->members[at], *lead = finding->lead;
+    if (detection->origin == BY_STATE && detection->state == STATE_UNKNOWN)
+        return false;
+    for (size_t i = 0; i < at && is_bare_state(detection) && detection != lead; i++)
+        if (finding->members[i]->culprit == detection->culprit &&
+            finding->members[i]->state == detection->state)
+            return false;
+    return detection == lead || !is_unnamed(detection) || detection->origin == BY_PEERS ||
+           (!is_unnamed(lead) &&
+            detection->span.start <
+                finding->span.start - node_tolerance(investigation, finding->node));
+}
+
+static void write_narrative(struct investigation *investigation, struct finding *finding)
+{
+    const struct detection *lead = finding->lead;
+    bool *is_told = NEW(bool, finding->member_count);
+    struct buf text = {0};
+    for (size_t i = 0; i < finding->member_count; i++) {
+        const struct detection *detection = finding->members[i];
+        if (is_told[i] || !is_worth_telling(investigation, finding, i))
+            continue;
+        if (detection->origin == BY_CHECK && detection->verdict != finding->verdict &&
+            lead->origin == BY_MODEL)
+            buf_add_format(&text, "%s: ", detection->verdict);
+        if (is_bare_state(detection))
+            add_services(&text, investigation, finding, i, is_told);
+        else if (detection->origin == BY_OPERATOR &&
+                 detection->span.start <= investigation->extent.start)
+            buf_add_text(&text, "The node was already drained");
+        else
+            add_detection_words(&text, investigation, finding->node, detection, 2);
+        if (same_text(detection->verdict, "reboot"))
+            add_losses(&text, investigation, finding->node, detection);
+        size_t count = count_repeats(finding, i, is_told);
+        if (count > 1)
+            buf_add_format(&text, " (%zu times)", count);
+        bool holds_lead = detection == lead || (is_bare_state(detection) && is_bare_state(lead) &&
+                                                detection->span.start == lead->span.start &&
+                                                detection->state == lead->state);
+        RESIZE(finding->narrative, finding->narrative_length + 1);
+        finding->narrative[finding->narrative_length] = (struct narrative_line){
+            detection->span.start, text_or(investigation_text(investigation, buf_text(&text)), ""),
+            finding->narrative_length == 0 || holds_lead || detection->origin == BY_OPERATOR,
+            holds_lead};
+        finding->narrative_length++;
+        text.length = 0;
+    }
+    buf_free(&text);
+    free(is_told);
+}
+
+static void add_reason(const struct metric_table *metrics, struct finding *finding,
+                       const struct difference *reason)
+{
+    const struct quantity *signal = metrics->items[reason->metric].signal;
+    /* A signal already says in words what its collector's column would. */
+    if (metrics->items[reason->metric].class == METRIC_KNOWN && finding->reason_count > 0 &&
+        metrics->items[finding->reasons[0].metric].signal)
+        return;
+    for (size_t i = 0; i < finding->reason_count; i++) {
+        const struct quantity *other = metrics->items[finding->reasons[i].metric].signal;
+        if (finding->reasons[i].metric == reason->metric || are_of_signal_family(signal, other))
+            return;
+    }
+    if (finding->reason_count < MOST_RANKED)
+        finding->reasons[finding->reason_count++] = *reason;
+}
+
+/* The first reason of each named fault goes before the lead's lesser ones. */
+static void choose_reasons(const struct investigation *investigation, struct finding *finding)
+{
+    const struct detection *lead = finding->lead;
+    for (int is_lead = 1; is_lead >= 0; is_lead--) {
+        for (size_t i = 0; i < finding->member_count; i++) {
+            const struct detection *detection = finding->members[i];
+            bool leads =
+                lead->origin == BY_MODEL ? detection->origin == BY_CHECK : detection == lead;
+            if (leads == is_lead && detection->reason_count > 0 && detection->is_shown_by_first)
+                add_reason(&investigation->metrics, finding, &detection->reasons[0]);
+        }
+    }
+    for (size_t i = 0; i < lead->reason_count; i++)
+        add_reason(&investigation->metrics, finding, &lead->reasons[i]);
+}
+
+static void name_job(struct investigation *investigation, struct finding *finding)
+{
+    struct span onset = {finding->span.start,
+                         finding->span.start + fmax(span_length(finding->span) / 2, 1e-3)};
+    const struct job_span *best = NULL;
+    for (const struct job_span *job = investigation->jobs;
+         job != investigation->jobs + investigation->job_count; job++)
+        if (job->node == finding->node && shared_length(job->span, onset) >= 0 &&
+            (!best || shared_length(job->span, onset) > shared_length(best->span, onset)))
+            best = job;
+    if (!best)
+        return;
+    char *words = mem_format("%s was running%s%s", best->title, best->ending ? ", and " : "",
+                             text_or(best->ending, ""));
+    finding->job = investigation_text(investigation, words);
+    free(words);
+}
+
+void narrate(struct investigation *investigation, struct finding *finding)
+{
+    write_narrative(investigation, finding);
+    choose_reasons(investigation, finding);
+    name_job(investigation, finding);
+}

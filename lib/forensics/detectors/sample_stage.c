@@ -1,0 +1,91 @@
+#include "forensics/detectors/sample_stage.h"
+
+#include "base/clock.h"
+#include "detect/baseline/detect_stage.h"
+#include "detect/peers/peer_stage.h"
+#include "forensics/detectors/check_runs.h"
+#include "forensics/detectors/score_runs.h"
+#include "forensics/input/trace_stage.h"
+
+/* In the order in which they get a row, and are finished. */
+enum { TRACES, CHECKS, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
+
+struct fan_out {
+    struct sink sink;
+    const struct investigation *investigation;
+    struct detect_options detecting;
+    struct peer_options comparing;
+    struct sink *stages[STAGES]; /* NULL where one does not run */
+    bool has_jobs;
+};
+
+static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    struct fan_out *self = (struct fan_out *)sink;
+    self->has_jobs = key_slots_of(schema).job != NOT_FOUND;
+    return sink_header(self->stages[TRACES], schema, err) < 0
+               ? -1
+               : sink_header(self->stages[CHECKS], schema, err);
+}
+
+static int take_row(struct sink *sink, const struct row *row, struct error *err)
+{
+    struct fan_out *self = (struct fan_out *)sink;
+    for (size_t i = 0; i < FED; i++)
+        if (self->stages[i] &&
+            (i != PEERS || (self->has_jobs && self->investigation->node_names.count > 1)) &&
+            sink_row(self->stages[i], row, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int finish(struct sink *sink, struct error *err)
+{
+    struct fan_out *self = (struct fan_out *)sink;
+    for (size_t i = 0; i < STAGES; i++)
+        if (self->stages[i] && sink_finish(self->stages[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+static void release(struct sink *sink)
+{
+    struct fan_out *self = (struct fan_out *)sink;
+    for (size_t i = 0; i < STAGES; i++)
+        sink_free(self->stages[i]);
+    free(self);
+}
+
+static void add_detectors(struct fan_out *self, struct investigation *investigation)
+{
+    const struct forensics_options *options = investigation->options;
+    double leniency = USUAL_THRESHOLD / options->threshold;
+    double false_alarms =
+        fmin(fmax(USUAL_FALSE_ALARMS * leniency * leniency, USUAL_FALSE_ALARMS), 24);
+    self->detecting = (struct detect_options){
+        .steps.period = options->signals.period,
+        .baseline = {.strictness = strictness_for(false_alarms), .accept_after = DAY_SECONDS},
+        .explains_alarms_only = true,
+        .reasons = MOST_BLAMED};
+    self->comparing = (struct peer_options){.signals = options->signals, .reasons = MOST_BLAMED};
+    struct sink **stages = self->stages;
+    struct error unused; /* only a state file can fail */
+    stages[DETECTOR_RUNS] = score_runs_new(investigation, BY_DETECTOR);
+    stages[PEER_RUNS] = score_runs_new(investigation, BY_PEERS);
+    stages[DETECTOR] = detect_stage_new(&self->detecting, stages[DETECTOR_RUNS], NULL, &unused);
+    stages[PEERS] = peer_stage_new(&self->comparing, stages[PEER_RUNS]);
+}
+
+struct sink *sample_stage_new(struct investigation *investigation, bool runs_detectors)
+{
+    struct fan_out *self = NEW(struct fan_out, 1);
+    *self = (struct fan_out){
+        .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
+        .investigation = investigation};
+    self->stages[TRACES] = trace_stage_new(investigation);
+    self->stages[CHECKS] =
+        check_runs_new(investigation, trace_stage_converter(self->stages[TRACES]));
+    if (runs_detectors)
+        add_detectors(self, investigation);
+    return &self->sink;
+}

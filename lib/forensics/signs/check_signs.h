@@ -1,9 +1,0 @@
-/* The stage that runs the checks, and makes a sign of each spell of each fault. */
-#pragma once
-
-#include "forensics/investigation.h"
-#include "signal/convert.h"
-
-/* `converter` is that of the stage which gets each header and row before this one. */
-struct sink *check_signs_new(struct investigation *investigation,
-                             const struct converter *converter);

@@ -12,7 +12,7 @@ SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 
 # msgpack-c was renamed in its version 6.
 MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
-LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) -lzstd -lcsv -lyajl -lz -lm
+LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) -lzstd -lcsv -lyajl -lz -llzma -lbz2 -lm
 INCLUDES := -D_GNU_SOURCE -Ilib $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 # clang warns of each `omp simd` loop that it leaves scalar.

@@ -5,6 +5,7 @@
 #include "stream/plain_values.h"
 #include "stream/rename.h"
 #include "stream/summary.h"
+#include "text/moment.h"
 
 static struct filter_options filtering;
 static struct text_list printed, renames;
@@ -28,10 +29,9 @@ static const struct cli_option options[] = {
 };
 
 /* The span is of the file's own times only if no option changes the rows before it applies. */
-static int let_reader_seek(struct read_options *reading, struct error *err)
+static int let_reader_skip(struct read_options *reading, struct error *err)
 {
-    if (parse_time_bound("since", filtering.since, &span.start, err) < 0 ||
-        parse_time_bound("until", filtering.until, &span.end, err) < 0)
+    if (parse_span_options("", filtering.since, filtering.until, &span.start, &span.end, err) < 0)
         return -1;
     if ((filtering.since || filtering.until) && !wide && !renames.count && !reading->settings.count)
         reading->needed_span = &span;
@@ -52,7 +52,7 @@ static int prepare(struct job *job, struct error *err)
         job_is_a_listing(job);
     if (printed.count > 0)
         job->writing.format = FORMAT_FRAMES;
-    return let_reader_seek(&job->reading, err);
+    return let_reader_skip(&job->reading, err);
 }
 
 static int run(struct job *job, struct error *err)

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "detect/events/events.h"
 #include "stream/source_name.h"
-#include "text/timestamp.h"
+#include "text/moment.h"
 
 static struct events_options events;
 static const char *boot, *written;
@@ -17,15 +17,15 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static int parse_time_option(const char *option, const char *text, double *seconds,
+static int parse_date_option(const char *option, const char *text, double *seconds,
                              struct error *err)
 {
     *seconds = NAN;
     /* A bare year would pass for Unix seconds. */
-    if (text && (strlen(text) == 4 || !parse_time(text, seconds)))
+    if (text && strlen(text) == 4 && strspn(text, "0123456789") == 4)
         return fail_usage(err, "--%s takes a time such as '2026-03-01 08:00', not '%s'", option,
                           text);
-    return 0;
+    return parse_time_option(option, text, seconds, err);
 }
 
 static bool reads_only_files(const struct text_list *operands)
@@ -49,9 +49,9 @@ static int prepare(struct job *job, struct error *err)
         return fail_usage(err, "--header is for the output of sacct, and is given once");
     if (same_text(boot, "local"))
         events.dates.boot = local_boot_time();
-    else if (parse_time_option("boot", boot, &events.dates.boot, err) < 0)
+    else if (parse_date_option("boot", boot, &events.dates.boot, err) < 0)
         return -1;
-    return parse_time_option("written", written, &events.dates.written, err);
+    return parse_date_option("written", written, &events.dates.written, err);
 }
 
 static int flush(void *writer, struct error *err)

@@ -8,6 +8,7 @@
 #include "forensics/investigate.h"
 #include "forensics/output/finding_page.h"
 #include "forensics/output/finding_text.h"
+#include "text/moment.h"
 #include "text/number.h"
 #include "text/sparkline.h"
 #include "text/timestamp.h"
@@ -60,12 +61,11 @@ static int prepare(struct job *job, struct error *err)
     job->writing.table.fitted = !writes_samples;
     asked.looked = asked.healthy = (struct span){-INFINITY, INFINITY};
     asked.around = asked.boot = NAN;
-    if (parse_time_bound("since", since, &asked.looked.start, err) < 0 ||
-        parse_time_bound("until", until, &asked.looked.end, err) < 0 ||
-        parse_time_bound("healthy-since", healthy_since, &asked.healthy.start, err) < 0 ||
-        parse_time_bound("healthy-until", healthy_until, &asked.healthy.end, err) < 0 ||
-        parse_time_bound("around", around, &asked.around, err) < 0 ||
-        parse_time_bound("boot", boot, &asked.boot, err) < 0 || parse_window(err) < 0)
+    if (parse_span_options("", since, until, &asked.looked.start, &asked.looked.end, err) < 0 ||
+        parse_span_options("healthy-", healthy_since, healthy_until, &asked.healthy.start,
+                           &asked.healthy.end, err) < 0 ||
+        parse_time_option("around", around, &asked.around, err) < 0 ||
+        parse_time_option("boot", boot, &asked.boot, err) < 0 || parse_window(err) < 0)
         return -1;
     return signal_options_parse(&given, &asked.signals, err);
 }

@@ -1,7 +1,6 @@
 #include "format/lines.h"
 
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/limits.h"
 
@@ -81,34 +80,9 @@ static void take_line(struct line_reader *reader, size_t length, bool unterminat
     reader->scanned = reader->quote_at = reader->breaks = 0;
 }
 
-void line_reader_narrow(struct line_reader *reader, uint64_t from, uint64_t to)
-{
-    if (input_position(reader->in, &reader->passed_from)) {
-        reader->passed_to = from;
-        input_narrow(reader->in, from, to);
-    }
-}
-
-uint64_t line_number_in_file(struct line_reader *reader, uint64_t number)
-{
-    char bytes[16 << 10];
-    for (ssize_t got; reader->passed_from < reader->passed_to;
-         reader->passed_from += (uint64_t)got) {
-        got = pread(reader->in->fd, bytes,
-                    min_size(sizeof bytes, reader->passed_to - reader->passed_from),
-                    (off_t)reader->passed_from);
-        if (got <= 0)
-            break;
-        for (const char *at = bytes; (at = memchr(at, '\n', (size_t)(bytes + got - at))); at++)
-            reader->passed_lines++;
-    }
-    return number + reader->passed_lines;
-}
-
 static int refuse(struct line_reader *reader, const char *why, struct error *err)
 {
-    return fail(err, "%s:%llu: %s", reader->in->name,
-                (unsigned long long)line_number_in_file(reader, reader->number + 1), why);
+    return fail(err, "%s:%llu: %s", reader->in->name, (unsigned long long)reader->number + 1, why);
 }
 
 enum read_status line_next(struct line_reader *reader, bool wait, struct line *line,

@@ -9,7 +9,8 @@ const char *const leader_kind_names[] = {"cpu",    "newcomer", "kernel", "memory
 
 char *leader_column_name(enum leader_kind kind, enum leader_part part)
 {
-    static const char *const parts[] = {"value", "command", "pid", "owner", "user", "group", "group_value"};
+    static const char *const parts[] = {"value", "command", "pid",        "owner",
+                                        "user",  "group",   "group_value"};
     return mem_format("%s_%s" SOURCE, leader_kind_names[kind], parts[part]);
 }
 

@@ -6,15 +6,13 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
-#include <zstd_errors.h>
 
 #include "base/clock.h"
 #include "base/note.h"
 #include "base/stop.h"
 #include "io/charset.h"
 
-enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, LARGE_BYTES = 32 << 20, MAGIC_BYTES = 4 };
+enum { CHUNK_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, LARGE_BYTES = 32 << 20 };
 enum { MIN_VIEW_BYTES = 4 << 20, RELEASE_BYTES = 2 << 20 };
 
 void widen_pipe(int fd)
@@ -64,10 +62,7 @@ void input_close(struct input *in)
     buf_free(&in->data);
     buf_free(&in->raw);
     buf_free(&in->unconverted);
-    ZSTD_freeDCtx(in->zstd);
-    if (in->gzip)
-        inflateEnd(in->gzip);
-    free(in->gzip);
+    decompressor_free(in->decompressor);
     *in = (struct input){0};
 }
 
@@ -104,8 +99,7 @@ static enum read_status read_chunk(struct input *in, struct buf *to, bool wait, 
         } else if (stop_requested() && !in->ignores_stop) {
             return fail(err, "%s: interrupted before its end", in->name);
         }
-        size_t most = in->limit ? min_size(CHUNK_BYTES, in->limit - in->bytes_read) : CHUNK_BYTES;
-        ssize_t got = read(in->fd, buf_room(to, CHUNK_BYTES), most);
+        ssize_t got = read(in->fd, buf_room(to, CHUNK_BYTES), CHUNK_BYTES);
         if (got > 0) {
             to->length += (size_t)got;
             in->bytes_read += (uint64_t)got;
@@ -126,51 +120,27 @@ static enum read_status read_raw(struct input *in, bool wait, struct error *err)
     return read_chunk(in, &in->raw, wait, err);
 }
 
-/* Returns whether the bytes, however few, match the start of a zstd frame or a skippable frame. */
-static bool may_be_zstd(const char *bytes, size_t length)
-{
-    length = min_size(length, MAGIC_BYTES);
-    return length == 0 || memcmp(bytes, "\x28\xb5\x2f\xfd", length) == 0 ||
-           ((bytes[0] & 0xf0) == 0x50 && memcmp(bytes + 1, "\x2a\x4d\x18", length - 1) == 0);
-}
-
-static bool may_be_gzip(const char *bytes, size_t length)
-{
-    return length == 0 || memcmp(bytes, "\x1f\x8b", min_size(length, 2)) == 0;
-}
-
-static void start_zstd(struct input *in)
-{
-    if (!in->zstd && !(in->zstd = ZSTD_createDCtx()))
-        mem_exhausted();
-    in->compression = COMPRESSION_ZSTD;
-}
-
-static void start_gzip(struct input *in)
-{
-    enum { GZIP_WRAPPER = 16 };
-    if (in->gzip)
-        inflateReset(in->gzip);
-    else if (inflateInit2(in->gzip = NEW(z_stream, 1), MAX_WBITS + GZIP_WRAPPER) != Z_OK)
-        mem_exhausted();
-    in->compression = COMPRESSION_GZIP;
-}
-
 static enum read_status detect_compression(struct input *in, struct buf *to, bool wait,
                                            struct error *err)
 {
     for (;;) {
-        const char *bytes = buf_room(&in->raw, 1) - in->raw.length + in->raw_taken;
+        const char *all = buf_text(&in->raw);
+        /* Tapes and preallocated files pad compressed data with zeros. */
+        while (in->decompressor && in->raw_taken < in->raw.length && !all[in->raw_taken])
+            in->raw_taken++;
+        const char *bytes = all + in->raw_taken;
         size_t length = in->raw.length - in->raw_taken;
-        bool zstd = may_be_zstd(bytes, length), gzip = may_be_gzip(bytes, length);
-        if ((zstd || gzip) && length >= MAGIC_BYTES) {
-            (zstd ? start_zstd : start_gzip)(in);
+        enum compression found = compression_of(bytes, length);
+        if (found != COMPRESSION_NONE && length >= COMPRESSION_MAGIC_BYTES) {
+            in->decompressor = decompressor_start(in->decompressor, in->compression = found);
             return READ_OK;
         }
-        if (in->ended && !in->stopped && length > 0 && (gzip || (zstd && bytes[0] == '\x28')))
+        /* A few letters are more likely to be text. */
+        if (found != COMPRESSION_NONE && in->ended && !in->stopped && length > 0 &&
+            (bytes[0] < 'A' || bytes[0] > '_'))
             return fail(err, "%s: the %s data is cut short; get the file again", in->name,
-                        gzip ? "gzip" : "zstd");
-        if (!(zstd || gzip) || in->ended) {
+                        compression_name(found));
+        if (found == COMPRESSION_NONE || in->ended) {
             in->compression = COMPRESSION_NONE;
             buf_add(to, bytes, length);
             in->raw.length = in->raw_taken = 0;
@@ -182,56 +152,15 @@ static enum read_status detect_compression(struct input *in, struct buf *to, boo
     }
 }
 
-/* These two decompress what they can of the raw bytes. They return an error message, or NULL. */
-static const char window_too_large[] = "this is zstd data with a window past the limit of 128 MiB; "
-                                       "pass it through zstd -dc --long=31";
-
-static const char *decompress_zstd(struct input *in, struct buf *to)
-{
-    ZSTD_inBuffer from = {in->raw.data, in->raw.length, in->raw_taken};
-    ZSTD_outBuffer room = {buf_room(to, CHUNK_BYTES), CHUNK_BYTES, 0};
-    size_t wanted = ZSTD_decompressStream(in->zstd, &room, &from);
-    if (ZSTD_isError(wanted))
-        return ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge
-                   ? window_too_large
-                   : ZSTD_getErrorName(wanted);
-    in->raw_taken = from.pos;
-    to->length += room.pos;
-    if (wanted == 0)
-        in->compression = COMPRESSION_UNKNOWN;
-    return NULL;
-}
-
-static const char *decompress_gzip(struct input *in, struct buf *to)
-{
-    z_stream *gzip = in->gzip;
-    gzip->next_in = (Bytef *)in->raw.data + in->raw_taken;
-    gzip->avail_in = (uInt)(in->raw.length - in->raw_taken);
-    gzip->next_out = (Bytef *)buf_room(to, CHUNK_BYTES);
-    gzip->avail_out = CHUNK_BYTES;
-    int result = inflate(gzip, Z_NO_FLUSH);
-    if (result == Z_MEM_ERROR)
-        mem_exhausted();
-    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        return gzip->msg ? gzip->msg : zError(result);
-    in->raw_taken = in->raw.length - gzip->avail_in;
-    to->length += CHUNK_BYTES - gzip->avail_out;
-    if (result == Z_STREAM_END)
-        in->compression = COMPRESSION_UNKNOWN;
-    return NULL;
-}
-
 static enum read_status decompress(struct input *in, struct buf *to, bool wait, struct error *err)
 {
-    const char *compression = in->compression == COMPRESSION_ZSTD ? "zstd" : "gzip";
+    const char *compression = compression_name(in->compression);
     size_t before = to->length;
-    const char *fault =
-        (in->compression == COMPRESSION_ZSTD ? decompress_zstd : decompress_gzip)(in, to);
-    if (fault == window_too_large)
-        return fail(err, "%s: %s", in->name, fault);
-    if (fault)
-        return fail(err, "%s: the %s data is corrupt (%s); get the file again", in->name,
-                    compression, fault);
+    int has_ended =
+        decompress_some(in->decompressor, &in->raw, &in->raw_taken, to, CHUNK_BYTES, err);
+    if (has_ended < 0)
+        return fail_at(err, "%s", in->name);
+    in->compression = has_ended ? COMPRESSION_UNKNOWN : in->compression;
     if (in->compression == COMPRESSION_UNKNOWN || to->length > before ||
         in->raw_taken < in->raw.length)
         return READ_OK;
@@ -298,24 +227,18 @@ enum read_status input_fill(struct input *in, bool wait, struct error *err)
     return status;
 }
 
-bool input_position(const struct input *in, uint64_t *offset)
+/* Gives the offset of the next unread byte. Returns false unless the input is a file whose bytes
+ * are read as they are. */
+static bool input_position(const struct input *in, uint64_t *offset)
 {
     /* While nothing has been decoded, the unread bytes are those just before the file's position.
      */
-    if (in->live || in->zstd || in->gzip || in->compression != COMPRESSION_NONE ||
+    if (in->live || in->decompressor || in->compression != COMPRESSION_NONE ||
         in->charset != CHARSET_BYTES)
         return false;
     off_t position = lseek(in->fd, 0, SEEK_CUR);
     *offset = (uint64_t)position - input_available(in);
     return position >= 0;
-}
-
-void input_narrow(struct input *in, uint64_t from, uint64_t to)
-{
-    lseek(in->fd, (off_t)from, SEEK_SET);
-    in->bytes_read = from;
-    in->limit = to;
-    in->data.length = in->taken = 0;
 }
 
 bool input_open_view(struct input *in, struct input_view *view)
@@ -332,7 +255,9 @@ bool input_open_view(struct input *in, struct input_view *view)
 
 void input_close_view(struct input *in, struct input_view *view)
 {
-    input_narrow(in, view->taken, 0);
+    lseek(in->fd, (off_t)view->taken, SEEK_SET);
+    in->bytes_read = view->taken;
+    in->data.length = in->taken = 0;
     if (!view->kept)
         munmap(view->file, view->size);
     *view = (struct input_view){0};
@@ -350,8 +275,8 @@ void input_expect_new_coding(struct input *in)
 {
     const char *bytes = input_bytes(in);
     size_t length = input_available(in);
-    if (in->compression != COMPRESSION_NONE || (in->ended && length < MAGIC_BYTES) ||
-        !(may_be_zstd(bytes, length) || may_be_gzip(bytes, length)))
+    if (in->compression != COMPRESSION_NONE || (in->ended && length < COMPRESSION_MAGIC_BYTES) ||
+        compression_of(bytes, length) == COMPRESSION_NONE)
         return;
     buf_add(&in->raw, bytes, length);
     in->data.length = in->taken;

@@ -1,11 +1,9 @@
-/* Buffered input from a file or pipe. It decompresses zstd and gzip, and converts UTF-16 to
- * UTF-8. */
+/* Buffered input from a file or pipe. It decompresses, and converts UTF-16 to UTF-8. */
 #pragma once
 
 #include <stdint.h>
-#include <zstd.h>
 
-#include "base/buf.h"
+#include "io/decompress.h"
 
 /* The result of a read, at every layer from bytes up to rows. */
 enum read_status {
@@ -28,16 +26,14 @@ struct input {
     double stop_grace_seconds; /* seconds to go on reading after a stop request */
     double stop_deadline;
     uint64_t size, bytes_read; /* size is 0 unless this is a regular file */
-    uint64_t limit;            /* the offset at which reading ends, or 0 */
 
     struct buf data; /* decoded bytes; those from `taken` on are unread */
     size_t taken;
 
-    enum { COMPRESSION_UNKNOWN, COMPRESSION_NONE, COMPRESSION_ZSTD, COMPRESSION_GZIP } compression;
+    enum compression compression;
     struct buf raw; /* bytes not yet decompressed, from `raw_taken` on */
     size_t raw_taken;
-    ZSTD_DCtx *zstd;
-    struct z_stream_s *gzip;
+    struct decompressor *decompressor; /* of the latest compressed stream, or NULL */
 
     enum { CHARSET_UNKNOWN, CHARSET_BYTES, CHARSET_UTF16_LE, CHARSET_UTF16_BE } charset;
     struct buf unconverted; /* decompressed bytes whose charset is unknown, or not yet converted */
@@ -51,12 +47,6 @@ void input_close(struct input *in);
 
 /* Reads at least one more byte into the buffer. The unread bytes may move. */
 MUST_CHECK enum read_status input_fill(struct input *in, bool wait, struct error *err);
-
-/* Gives the offset of the next unread byte. Returns false unless the input is a file whose bytes
- * are read as they are. */
-bool input_position(const struct input *in, uint64_t *offset);
-/* Has such a file go on at one offset and end at another, or with 0 at its own end. */
-void input_narrow(struct input *in, uint64_t from, uint64_t to);
 
 /* A memory map of a large, uncompressed file, which threads can share. */
 struct input_view {

@@ -46,13 +46,15 @@ static int load_row(struct sink *sink, const struct row *row, struct error *err)
     return 0;
 }
 
-static bool is_gzip(const char *path)
+static enum compression compression_of_file(const char *path)
 {
     struct input in;
     struct error ignored;
     if (input_open(&in, path, &ignored) < 0)
-        return false;
-    bool found = input_fill(&in, true, &ignored) == READ_OK && in.gzip;
+        return COMPRESSION_NONE;
+    enum compression found = input_fill(&in, true, &ignored) == READ_OK
+                                 ? decompressor_kind(in.decompressor)
+                                 : COMPRESSION_NONE;
     input_close(&in);
     return found;
 }
@@ -68,8 +70,10 @@ static int load(struct label_file *file, struct error *err)
     struct loader loader = {.sink = {.header = load_header, .row = load_row}, .file = file};
     struct stat info;
     bool exists = stat(path, &info) == 0 && info.st_size > 0;
-    if (exists && is_gzip(path))
-        return fail(err, "%s: answers cannot be added to a gzip file; unpack it with gunzip", path);
+    enum compression packing = exists ? compression_of_file(path) : COMPRESSION_NONE;
+    if (packing > COMPRESSION_ZSTD)
+        return fail(err, "%s: answers cannot be added to a compressed file; unpack it with %s -d",
+                    path, compression_name(packing));
     int status = 0;
     if (exists && !(file->labels = labels_load(path, err)))
         status = -1;

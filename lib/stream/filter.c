@@ -3,7 +3,7 @@
 #include "base/mem.h"
 #include "frame/keys.h"
 #include "stream/condition.h"
-#include "text/timestamp.h"
+#include "text/moment.h"
 
 struct filter {
     struct sink sink;
@@ -94,18 +94,6 @@ static void release(struct sink *sink)
     free(filter);
 }
 
-int parse_time_bound(const char *option, const char *text, double *seconds, struct error *err)
-{
-    enum time_status reading =
-        text ? read_time_text(text, (enum date_order)locale_options.dates, seconds) : TIME_READ;
-    if (reading == TIME_INVALID)
-        return fail_usage(err, "--%s takes Unix seconds or 'YYYY-MM-DD HH:MM:SS', not '%s'", option,
-                          text);
-    return reading == TIME_READ
-               ? 0
-               : fail_usage(err, "--%s '%s' %s", option, text, time_advice(reading));
-}
-
 struct sink *filter_new(const struct filter_options *options, struct sink *next, struct error *err)
 {
     struct filter *filter = NEW(struct filter, 1);
@@ -118,8 +106,8 @@ struct sink *filter_new(const struct filter_options *options, struct sink *next,
         .since = -INFINITY,
         .until = INFINITY,
     };
-    bool valid = parse_time_bound("since", options->since, &filter->since, err) == 0 &&
-                 parse_time_bound("until", options->until, &filter->until, err) == 0;
+    bool valid = parse_span_options("", options->since, options->until, &filter->since,
+                                    &filter->until, err) == 0;
     for (size_t i = 0; i < filter->condition_count && valid; i++)
         valid = condition_parse(&filter->conditions[i], options->conditions.items[i], err) == 0;
     if (valid)

@@ -10,8 +10,5 @@ struct filter_options {
     const char *since, *until;
 };
 
-/* Reads the value of an option such as --since. NULL leaves `seconds` as it is. */
-MUST_CHECK int parse_time_bound(const char *option, const char *text, double *seconds,
-                                struct error *err);
 /* The options must outlive the stage. Returns NULL if one of them is malformed. */
 struct sink *filter_new(const struct filter_options *options, struct sink *next, struct error *err);

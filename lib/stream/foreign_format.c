@@ -15,8 +15,6 @@ int refuse_foreign_format(const struct input *in, struct error *err)
         size_t length;
         const char *advice;
     } formats[] = {
-        {MAGIC("\xfd\x37"), "xz data; pass it through xzcat"},
-        {MAGIC("BZh91AY&SY"), "bzip2 data; pass it through bzcat"},
         {MAGIC("\x04\x22\x4d\x18"), "LZ4 data; pass it through lz4cat"},
         {MAGIC("\xd0\xcf\x11\xe0"), "a workbook; save it as CSV"},
         {MAGIC("PK\3\4"), "a zip file or a workbook; save it as CSV, or pass it through unzip -p"},

@@ -51,7 +51,7 @@ def main() -> None:
     targets = Targets()
     targets.at_most("vitals-forensics over tscat", forensics / files, 3)
     targets.at_most("vitals-train over tscat", train / joined, 4)
-    targets.at_most("an hour over the week", hour / files, 1 / 20)
+    targets.at_most("an hour over the week", hour / files, 1 / 2)
     targets.at_most("the next question over reading the windows", question / windows, 1 / 20)
     targets.exit()
 

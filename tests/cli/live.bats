@@ -140,7 +140,9 @@ verdicts() { lines node,end,predicted n1,60,healthy n1,75,memleak n1,90,memleak 
     eventually grep -qs silent vitals.prom
     is "$(grep -v '^#' vitals.prom)" 'vitals_anomalous{node="n1",verdict="memleak"} 1' \
         'vitals_anomalous{node="a\"b;\\c",verdict="silent"} 1' \
-        'vitals_verdict_timestamp_seconds{node="n1"} 90' 'vitals_verdict_timestamp_seconds{node="a\"b;\\c"} 90'
+        'vitals_verdict_timestamp_seconds{node="n1"} 90' 'vitals_verdict_timestamp_seconds{node="a\"b;\\c"} 90' \
+        'vitals_alarm{node="n1",verdict="memleak",severity="critical",action="notify"} 1' \
+        'vitals_alarm{node="a\"b;\\c",verdict="silent",severity="warning",scope="node",action="notify"} 1'
     exec 5>&-
     wait "$running"
     cmp passed <(verdicts | tscat)

@@ -47,7 +47,7 @@ windows() { lines node,job,start,end,f n1,1,0,10,1 n1,1,5,15,2 n1,1,10,20,3 n2,2
     lines time,a 1772402399,1 1772402400,2 1772402460,3 >x.csv
     is "$(tscat --since '2026-03-01 22:00' --until '2026-03-01 22:01' x.csv | columns a)" 2
     is "$(TZ=CET-1 tscat --until '2026-03-01 23:00' x.csv | columns a)" 1
-    refuses 2 '--since takes' tscat --since yesterday x.csv
+    refuses 2 '--since takes' tscat --since tomorrow x.csv
 }
 
 @test "--keep and --drop pick columns, of windows too" {

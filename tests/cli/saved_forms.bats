@@ -153,7 +153,7 @@ reads_alike() {
     done
     is "$(tail -n 1 german.csv)" 'n1;10,125;14;y'
     gzip <clean.csv | tee before >labels.gz
-    refuses 1 'unpack it with gunzip' allabel --keys <(printf y) labels.gz queries.csv
+    refuses 1 'unpack it with gzip -d' allabel --keys <(printf y) labels.gz queries.csv
     cmp before labels.gz
 }
 

@@ -65,7 +65,7 @@ END
     booted=$(awk '$1 == "btime" { print $2 }' /proc/stat)
     time=$(tsevents --boot local dmesg.txt | fields time)
     holds "$time > $booted && $time < $(date +%s) + 14"
-    refuses 2 "--boot takes a time" tsevents --boot noon dmesg.txt
+    refuses 2 "--boot takes Unix seconds" tsevents --boot noon dmesg.txt
     refuses 2 "--written takes a time" tsevents --written 2025 dmesg.txt
 }
 

@@ -49,7 +49,7 @@ agrees() {
     sysroot=$BUILT/arm64-root
     msgpack=(libmsgpack-dev libmsgpackc2)
     if apt-cache show libmsgpack-c-dev >/dev/null 2>&1; then msgpack=(libmsgpack-c-dev libmsgpack-c2); fi
-    "$ROOT/.ci/sysroot" "$sysroot" arm64 libzstd{-dev,1} zlib1g{-dev,} libcsv{-dev,3} libyajl{-dev,2} \
+    "$ROOT/.ci/sysroot" "$sysroot" arm64 libzstd{-dev,1} zlib1g{-dev,} liblzma{-dev,5} libbz2{-dev,-1.0} libcsv{-dev,3} libyajl{-dev,2} \
         libcmocka{-dev,0} "${msgpack[@]}"
     # The cross compiler's C library lacks the modules that iconv loads. They get a root of their own,
     # so that nothing links against a second C library.

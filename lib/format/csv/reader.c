@@ -3,13 +3,13 @@
 #include "base/note.h"
 #include "format/csv/preamble.h"
 #include "format/csv/row.h"
-#include "format/csv/time_seek.h"
+#include "format/csv/span_skip.h"
 #include "format/csv/warnings.h"
 #include "text/near_duplicates.h"
 #include "text/number.h"
 
-/* The first rows show the columns' types and the lines' length. */
-enum { ROWS_BEFORE_SEEK = 16 };
+/* The first rows show the columns' types. */
+enum { ROWS_BEFORE_SKIPS = 16 };
 
 struct csv_reader {
     const struct csv_options *options;
@@ -25,11 +25,10 @@ struct csv_reader {
     bool header_borrowed;     /* from another file, so the first line may be partial */
     bool past_preamble, looked_ahead;
     struct near_duplicates labels;
-    size_t label_slot;
+    size_t label_slot, time_slot;
     uint64_t rows_under_header;
     size_t skipped;
-    const struct span *needed_span; /* until it has been sought */
-    bool has_sought;
+    const struct span *needed_span; /* or NULL */
 };
 
 struct csv_reader *csv_reader_new(struct input *in, const struct csv_options *options)
@@ -63,12 +62,12 @@ void csv_reader_read_only(struct csv_reader *reader, const struct schema *schema
     if (schema != reader->layout.schema)
         return;
     csv_layout_mark_unneeded(&reader->layout, needed);
-    reader->needed_span = reader->has_sought ? NULL : span;
+    reader->needed_span = span;
 }
 
 uint64_t csv_reader_line(struct csv_reader *reader)
 {
-    return line_number_in_file(&reader->lines, reader->line.number);
+    return reader->line.number;
 }
 
 struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *latest)
@@ -79,8 +78,7 @@ struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *lat
 
 static int skip_line(struct csv_reader *reader, uint64_t number, const char *why)
 {
-    note_skipped(&reader->skipped, reader->lines.in->name,
-                 line_number_in_file(&reader->lines, number), why);
+    note_skipped(&reader->skipped, reader->lines.in->name, number, why);
     return 0;
 }
 
@@ -271,6 +269,13 @@ static int take_line(struct csv_reader *reader, struct error *err)
     const struct line *line = &reader->line;
     if (reader->layout.count == 0)
         return take_first_line(reader, line, err);
+    if (reader->needed_span && reader->layout.schema &&
+        reader->rows_under_header >= ROWS_BEFORE_SKIPS &&
+        csv_is_outside_span(&reader->layout, line, reader->lines.separator, reader->time_slot,
+                            *reader->needed_span)) {
+        remember_last_value(reader);
+        return 0;
+    }
     if (reader->layout.schema && reader->rows_under_header > 1 && !line->unterminated &&
         !reader->options->no_fast_path &&
         csv_row_from_plain_line(&reader->row, &reader->layout, line, reader->lines.separator))
@@ -343,12 +348,6 @@ enum read_status csv_reader_next(struct csv_reader *reader, bool wait, struct ro
     enum read_status status = reader->past_preamble ? READ_OK : skip_preamble(reader, wait, err);
     if (status != READ_OK)
         return status;
-    if (reader->needed_span && reader->rows_under_header >= ROWS_BEFORE_SEEK &&
-        !reader->row_waiting && reader->layout.schema) {
-        csv_seek_span(&reader->lines, &reader->layout, reader->line.length, *reader->needed_span);
-        reader->needed_span = NULL;
-        reader->has_sought = true;
-    }
     while (!reader->row_waiting) {
         status = line_next(&reader->lines, wait, &reader->line, err);
         if (status != READ_OK)
@@ -362,7 +361,9 @@ enum read_status csv_reader_next(struct csv_reader *reader, bool wait, struct ro
     *row = (struct row){reader->layout.schema, reader->row.fields, reader->row.cells};
     if (reader->announced != row->schema) {
         schema_assign(&reader->announced, row->schema);
-        reader->label_slot = schema_field(row->schema, "label");
+        struct key_slots keys = key_slots_of(row->schema);
+        reader->label_slot = keys.label;
+        reader->time_slot = keys_have_span(&keys) ? keys.start : keys.time;
         return READ_HEADER;
     }
     check_label(reader, row_text(row, reader->label_slot));

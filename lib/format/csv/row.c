@@ -154,15 +154,6 @@ static int read_time(struct csv_layout *layout, const struct csv_record *record,
     return reading == TIME_READ ? 0 : -1;
 }
 
-double csv_record_time(const struct csv_layout *layout, const struct csv_record *record,
-                       size_t column)
-{
-    struct csv_layout unchanged = *layout;
-    unchanged.times = (struct time_order){0};
-    double seconds;
-    return read_time(&unchanged, record, column, &seconds, &(struct error){0}) < 0 ? NAN : seconds;
-}
-
 static void read_cells(struct locale_guess *locale, const struct csv_column *column,
                        const char *text, union cell *cell)
 {

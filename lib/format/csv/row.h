@@ -15,10 +15,6 @@ struct csv_row {
  * ambiguous. */
 bool csv_learn_locale(struct csv_layout *layout, const struct csv_record *record);
 
-/* Returns a record's time in a column of times, whatever came before it; or NaN. */
-double csv_record_time(const struct csv_layout *layout, const struct csv_record *record,
-                       size_t column);
-
 /* The general path. It rebuilds the layout's schema if the record changes a column's type. */
 MUST_CHECK int csv_row_from_record(struct csv_row *row, struct csv_layout *layout,
                                    struct csv_record *record, char separator, struct error *err);

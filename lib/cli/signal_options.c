@@ -39,7 +39,7 @@ static bool needs_no_join(const struct text_list *operands)
 
 int job_pump_joined(struct job *job, struct sink *stage, struct error *err)
 {
-    job->reading.wide = true;
+    job->reading.wide = job->reading.in_order = true;
     job->reading.normalise = true;
     if (needs_no_join(&job->operands))
         return job_pump(job, stage, err);

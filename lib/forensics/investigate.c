@@ -162,6 +162,7 @@ static struct finding_list analyse_node(struct investigation *self, size_t node)
 static void analyse(struct investigation *self)
 {
     struct finding_list *all = &self->findings;
+    job_list_finish(&self->jobs);
     find_gaps(self);
     find_excursions(self);
     for (size_t node = 0; node < self->node_names.count; node++) {

@@ -38,11 +38,10 @@ struct job_span *investigation_add_job(struct investigation *self, size_t node, 
                                        struct span span)
 {
     char *title = mem_format("Job %s", id);
-    RESERVE(self->jobs, self->job_capacity, self->job_count + 1);
-    self->jobs[self->job_count] = (struct job_span){node, investigation_text(self, id), span,
-                                                    investigation_text(self, title), NULL};
+    struct job_span job = {node, investigation_text(self, id), span,
+                           investigation_text(self, title), NULL};
     free(title);
-    return &self->jobs[self->job_count++];
+    return job_list_add(&self->jobs, job);
 }
 
 void investigation_cover(struct investigation *self, struct span span)
@@ -74,7 +73,7 @@ void investigation_free(struct investigation *self)
     }
     finding_list_free(&self->findings);
     free(self->nodes);
-    free(self->jobs);
+    job_list_free(&self->jobs);
     rules_free(&self->rules);
     metric_table_free(&self->metrics);
     ranking_free(&self->peers);

@@ -4,17 +4,10 @@
 
 #include "detect/check/check_result.h"
 #include "forensics/finding.h"
+#include "forensics/jobs.h"
 #include "forensics/options.h"
 #include "forensics/trace.h"
 #include "verdict/ranking.h"
-
-struct job_span {
-    size_t node;
-    const char *id;
-    struct span span;
-    const char *title;  /* as "Job 7 (lmp) of ann" */
-    const char *ending; /* as "failed after 2 h"; NULL if it is not known */
-};
 
 struct node_record {
     const char *name; /* empty if the logs give none */
@@ -32,8 +25,7 @@ struct investigation {
     struct names node_names;
     struct node_record *nodes;
     struct names texts; /* owns the texts of the detections and the findings */
-    struct job_span *jobs;
-    size_t job_count, job_capacity;
+    struct job_list jobs;
     struct ranking peers;
     const char *normal_class;
     bool has_event_logs, has_states;

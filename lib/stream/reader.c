@@ -4,6 +4,7 @@
 #include "stream/ldms_names.h"
 #include "stream/long_to_wide.h"
 #include "stream/node_from.h"
+#include "stream/sequencer.h"
 #include "stream/set_keys.h"
 
 struct reader {
@@ -13,6 +14,7 @@ struct reader {
     const struct read_options *options;
     struct source *source;
     struct long_to_wide *widener; /* for that source, if the options ask for one */
+    struct sequencer *sequencer;  /* likewise, for all the sources */
 
     struct set_keys set_keys;
     bool has_file_node; /* the present source's path has been searched for its node */
@@ -47,6 +49,7 @@ void reader_free(struct reader *reader)
 {
     if (!reader)
         return;
+    sequencer_free(reader->sequencer);
     long_to_wide_free(reader->widener);
     source_close(reader->source);
     set_keys_free(&reader->set_keys);
@@ -123,7 +126,12 @@ static enum read_status next_of_source(struct reader *reader, bool wait, struct 
         return source_next(reader->source, wait, row, err);
     if (!reader->widener)
         reader->widener = long_to_wide_new(reader->source);
-    return long_to_wide_next(reader->widener, wait, row, err);
+    if (!reader->sequencer && reader->options->in_order)
+        reader->sequencer =
+            sequencer_new(!reader->options->node_from && reader->options->settings.count == 0);
+    return reader->sequencer ? sequencer_next(reader->sequencer, reader->widener,
+                                              source_input(reader->source), wait, row, err)
+                             : long_to_wide_next(reader->widener, wait, row, err);
 }
 
 /* Returns whether a header is due, as the columns differ from those of the latest one. */

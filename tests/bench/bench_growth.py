@@ -137,6 +137,26 @@ def make_log(size: Size) -> None:
             file.write(f"{1772323200 + t}.0 n{n} kernel: {text}\n")
 
 
+def make_jobs(size: Size) -> None:
+    """One job in `columns` fails."""
+    lines = (
+        f"{t * size.nodes + n}|{'COMPLETED' if t % size.columns else 'OUT_OF_MEMORY'}|"
+        f"{1772323200 + 600 * t}|{1772323700 + 600 * t}|n{n}"
+        for t, n in instants(size)
+    )
+    write_csv("sacct.txt", "JobID|State|Start|End|NodeList", lines)
+
+
+def make_scrapes(size: Size) -> None:
+    """Each scrape has a container's link that no other has."""
+    with (SCRATCH / "scrapes").open("w") as file:
+        for t in range(size.rows * size.nodes):
+            file.write(f"# TYPE node_time_seconds gauge\nnode_time_seconds {1772323200 + 15 * t}\n")
+            for link in (*(f"eth{i}" for i in range(size.columns)), f"veth{t}"):
+                for kind in "receive", "transmit":
+                    file.write(f'node_network_{kind}_packets_total{{device="{link}"}} {t}\n')
+
+
 WIDTH, SERIES = ("columns",), ("columns", "nodes")
 GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
     (
@@ -190,6 +210,8 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
         ],
     ),
     (make_log, Size(10000, 4, 20), [Job("tsevents --sort", "kern.log", ("nodes",), SORTING)]),
+    (make_jobs, Size(500, 4, 20), [Job("tsfindings sacct.txt", "/dev/null", AXES, SORTING)]),
+    (make_scrapes, Size(600, 4, 1), [Job("tscheck", "scrapes", WIDTH)]),
     (
         make_states,
         Size(2000, 50, 20),  # with fewer rows, the buffers of tsstates are not yet full

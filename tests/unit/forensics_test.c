@@ -24,6 +24,7 @@ static int open_investigation(void **state)
     (void)state;
     past = (struct investigation){.options = &options};
     investigation_node(&past, "n1");
+    job_list_finish(&past.jobs);
     detections = &past.nodes[0].detections;
     past.metrics.items = NEW(struct traced_metric, quantity_count);
     for (size_t i = 0; i < quantity_count; i++) {
@@ -274,6 +275,7 @@ TEST(a_finding_is_told_in_order_with_the_job_of_its_onset)
     check("oom-kill", critical, 1000, 1005)->is_instant = true;
     investigation_add_job(&past, 0, "7", (struct span){0, 900});
     investigation_add_job(&past, 0, "8", (struct span){900, 5000});
+    job_list_finish(&past.jobs);
     const struct finding *finding = analyse(1);
     narrate(&past, past.findings.items);
     assert_int_equal(finding->narrative_length, 2);

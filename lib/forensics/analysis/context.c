@@ -161,8 +161,8 @@ static void add_jobs(struct investigation *investigation)
 {
     struct names ids = {0};
     const struct job_span *last = NULL;
-    for (size_t i = 0; i < investigation->job_count; i++) {
-        const struct job_span *job = &investigation->jobs[i];
+    for (size_t i = 0; i < investigation->jobs.count; i++) {
+        const struct job_span *job = &investigation->jobs.items[i];
         if (shared_length(job->span, (struct span){investigation->extent.start,
                                                    investigation->extent.end}) > 0) {
             names_add(&ids, job->id);

@@ -48,9 +48,6 @@ static bool continues(const struct finding *finding, const struct detection *det
     if (detection->origin == BY_GAP && !detection->culprit &&
         span_length(detection->span) > fmax(DAY_SECONDS, span_length(finding->span)))
         return false;
-    if (detection->span.start >
-        finding->span.end + fmax(longest_pause, TOLERANCES_OF_RELAPSE * tolerance))
-        return false;
     for (size_t i = finding->member_count; i-- > 0;)
         if (are_one_incident(finding->members[i], detection, tolerance))
             return true;
@@ -63,16 +60,36 @@ static void widen(struct finding *finding, struct detection *detection)
     finding->span = span_union(finding->span, detection->span);
 }
 
-static void place_named(struct finding_list *findings, struct detection *detection,
+static bool is_named_fault(const struct detection *detection)
+{
+    return is_fault(detection->assessment) && detection->origin != BY_MODEL &&
+           !is_unnamed(detection);
+}
+
+/* Only the findings that have not ended long ago are looked at, which keeps the time linear. */
+static void place_named(struct finding_list *findings, struct detection_list *detections,
                         double tolerance)
 {
-    for (size_t i = findings->count; i-- > 0;) {
-        if (continues(&findings->items[i], detection, tolerance)) {
-            widen(&findings->items[i], detection);
-            return;
+    size_t *open = NEW(size_t, detections->count), count = 0;
+    double horizon = fmax(longest_pause, TOLERANCES_OF_RELAPSE * tolerance);
+    FOR_EACH_DETECTION(detection, detections) {
+        if (!is_named_fault(detection) || detection->disposition != UNREPORTED)
+            continue;
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (detection->span.start <= findings->items[open[i]].span.end + horizon)
+                open[kept++] = open[i];
+        for (count = kept;
+             kept > 0 && !continues(&findings->items[open[kept - 1]], detection, tolerance);)
+            kept--;
+        if (kept > 0) {
+            widen(&findings->items[open[kept - 1]], detection);
+        } else {
+            open[count++] = findings->count;
+            finding_list_add(findings, detection);
         }
     }
-    finding_list_add(findings, detection);
+    free(open);
 }
 
 /* Returns whether the finding is nothing but that warning, of a check or of a gap. */
@@ -237,21 +254,20 @@ static void place_episode(struct finding_list *findings, struct detection *episo
 
 struct finding_list correlate(struct detection_list *detections, double tolerance)
 {
-    enum { NAMED, ANOMALIES, EPISODES, CONTEXT, PASSES };
-    static void (*const place[PASSES])(struct finding_list *, struct detection *, double) = {
-        place_named, place_anomaly, place_episode, place_context};
+    enum { ANOMALIES, EPISODES, CONTEXT, PASSES };
+    static void (*const place[PASSES])(struct finding_list *, struct detection *,
+                                       double) = {place_anomaly, place_episode, place_context};
     struct finding_list findings = {0};
+    place_named(&findings, detections, tolerance);
+    fold_repeats(&findings);
     for (int pass = 0; pass < PASSES; pass++) {
         FOR_EACH_DETECTION(detection, detections) {
             int turn = !is_fault(detection->assessment) ? CONTEXT
                        : detection->origin == BY_MODEL  ? EPISODES
-                       : is_unnamed(detection)          ? ANOMALIES
-                                                        : NAMED;
-            if (turn == pass && detection->disposition == UNREPORTED)
+                                                        : ANOMALIES;
+            if (turn == pass && !is_named_fault(detection) && detection->disposition == UNREPORTED)
                 place[pass](&findings, detection, tolerance);
         }
-        if (pass == NAMED)
-            fold_repeats(&findings);
     }
     return findings;
 }

@@ -188,11 +188,11 @@ static void name_job(struct investigation *investigation, struct finding *findin
     struct span onset = {finding->span.start,
                          finding->span.start + fmax(span_length(finding->span) / 2, 1e-3)};
     const struct job_span *best = NULL;
-    for (const struct job_span *job = investigation->jobs;
-         job != investigation->jobs + investigation->job_count; job++)
-        if (job->node == finding->node && shared_length(job->span, onset) >= 0 &&
-            (!best || shared_length(job->span, onset) > shared_length(best->span, onset)))
-            best = job;
+    struct timed_jobs near = jobs_near(&investigation->jobs, finding->node, onset);
+    for (const struct timed_job *at = near.first; at < near.end; at++)
+        if (shared_length(at->job->span, onset) >= 0 &&
+            (!best || shared_length(at->job->span, onset) > shared_length(best->span, onset)))
+            best = at->job;
     if (!best)
         return;
     char *words = mem_format("%s was running%s%s", best->title, best->ending ? ", and " : "",

@@ -55,10 +55,11 @@ void suppress_warm_ups(struct detection_list *list, double tolerance)
 static bool is_at_job_edge(const struct investigation *investigation, size_t node, double time)
 {
     double tolerance = node_tolerance(investigation, node);
-    for (const struct job_span *job = investigation->jobs;
-         job != investigation->jobs + investigation->job_count; job++)
-        if (job->node == node &&
-            (fabs(job->span.start - time) <= tolerance || fabs(job->span.end - time) <= tolerance))
+    struct timed_jobs near =
+        jobs_near(&investigation->jobs, node, (struct span){time - tolerance, time + tolerance});
+    for (const struct timed_job *at = near.first; at < near.end; at++)
+        if (fabs(at->job->span.start - time) <= tolerance ||
+            fabs(at->job->span.end - time) <= tolerance)
             return true;
     return false;
 }

@@ -40,27 +40,51 @@ static bool is_same_host(const char *a, const char *b)
                                      length == strcspn(b, ".") && (!a[length] || !b[length]));
 }
 
+/* Returns whether the name is that of the host on one of its networks, as n07-ib0 is. */
+static bool is_interface_of(const char *name, const char *host)
+{
+    static const char *networks[] = {"-ib",  "-ib[0-9]", "-eth", "-eth[0-9]",
+                                     "-opa", "-mgmt",    "-bmc", "-ipmi"};
+    size_t length = strcspn(host, "."), own_length = strcspn(name, ".");
+    if (own_length <= length || strncasecmp(name, host, length) != 0)
+        return false;
+    char *network = mem_text(name + length, own_length - length);
+    bool is = any_pattern_matches(&(struct text_list){networks, COUNT_OF(networks)}, network);
+    free(network);
+    return is;
+}
+
 /* Returns the node of this name among the first `count`, or NOT_FOUND. */
 static size_t find_host(const struct investigation *investigation, size_t count, const char *host)
 {
     size_t node = names_find(&investigation->node_names, host);
-    for (size_t i = 0; i < count && node == NOT_FOUND; i++)
-        node = is_same_host(investigation->nodes[i].name, host) ? i : NOT_FOUND;
+    for (size_t i = 0; i < count && node == NOT_FOUND; i++) {
+        const char *name = investigation->nodes[i].name;
+        if (is_same_host(name, host) || is_interface_of(host, name) || is_interface_of(name, host))
+            node = i;
+    }
     return node;
 }
 
-/* Returns the only host of the events, if the only node of the samples is not named in them. The
- * user gave the two together, so they are one machine. */
+static bool is_nameless(const char *host)
+{
+    return !*host || is_same_host(host, "localhost");
+}
+
+/* Returns the only host of the events, if there is one node of samples and either has no real name.
+ * The user gave the two together, so they are one machine. */
 static const char *lone_host(const struct event_list *list)
 {
+    const struct investigation *investigation = list->investigation;
     const char *host = NULL;
     for (const struct event *event = list->items; event != list->items + list->count; event++) {
         if (host && event->texts[EVENT_NODE] && !same_text(host, event->texts[EVENT_NODE]))
             return NULL;
         host = text_or(host, event->texts[EVENT_NODE]);
     }
-    return host && list->investigation->node_names.count == 1 &&
-                   find_host(list->investigation, 1, host) == NOT_FOUND
+    return host && investigation->node_names.count == 1 &&
+                   (is_nameless(host) || is_nameless(investigation->nodes[0].name)) &&
+                   find_host(investigation, 1, host) == NOT_FOUND
                ? host
                : NULL;
 }
@@ -68,14 +92,9 @@ static const char *lone_host(const struct event_list *list)
 static void take_job(struct investigation *investigation, size_t node, const struct event *event)
 {
     const char *id = event->texts[EVENT_JOB], *words = text_or(event->texts[EVENT_EVIDENCE], "");
-    struct job_span *job = NULL;
-    for (size_t i = investigation->job_count; !job && i-- > 0;)
-        if (investigation->jobs[i].node == node && investigation->jobs[i].id == id &&
-            !investigation->jobs[i].ending)
-            job = &investigation->jobs[i];
-    job =
-        job ? job
-            : investigation_add_job(investigation, node, id, (struct span){event->time, INFINITY});
+    struct job_span *job = job_list_find(&investigation->jobs, node, id);
+    if (!job || job->ending)
+        job = investigation_add_job(investigation, node, id, (struct span){event->time, INFINITY});
     if (same_text(event->texts[EVENT_KIND], "job-start")) {
         char *title = mem_text(words, job_title_length(words));
         job->title = text_or(investigation_text(investigation, title), job->title);
@@ -158,6 +177,17 @@ static void take_event(struct service_states *states, size_t node, const struct 
         add_event_detection(states->investigation, node, event);
 }
 
+/* syslog and kern.log both have the kernel's lines, with stamps that may be a second apart. */
+static bool is_copy(const struct event_list *list, const struct event *event)
+{
+    enum { MOST_COMPARED = 16 };
+    for (size_t back = 1; back <= min_size(MOST_COMPARED, (size_t)(event - list->items)); back++)
+        if (event->time - (event - back)->time <= 1 &&
+            memcmp(event->texts, (event - back)->texts, sizeof event->texts) == 0)
+            return !glob_matches("*-state", event->texts[EVENT_KIND]);
+    return false;
+}
+
 static void take_events(struct investigation *investigation, const struct event_list *list)
 {
     size_t sampled = investigation->node_names.count, left_out = 0;
@@ -176,7 +206,7 @@ static void take_events(struct investigation *investigation, const struct event_
                       : host                             ? find_host(investigation, sampled, host)
                                                          : NOT_FOUND;
         left_out += node == NOT_FOUND;
-        if (node != NOT_FOUND)
+        if (node != NOT_FOUND && !is_copy(list, event))
             take_event(&states, node, event);
         span = (struct span){fmin(span.start, event->time), fmax(span.end, event->time)};
     }
@@ -188,6 +218,9 @@ static void take_events(struct investigation *investigation, const struct event_
                  "None of the %zu event%s names a node of the samples; "
                  "--set node=NAME names theirs.",
                  left_out, plural(left_out));
+    else if (left_out > 0)
+        add_line(&investigation->remarks, "Left out %zu event%s of other nodes.", left_out,
+                 plural(left_out));
 }
 
 int read_events(struct investigation *investigation, const struct log_set *logs, struct error *err)

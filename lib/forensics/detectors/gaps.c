@@ -113,15 +113,16 @@ static double due_end(const struct investigation *investigation, size_t node, st
                       struct span together)
 {
     struct span own = trace_span(trace_of(investigation, node));
-    const struct job_span *end = investigation->jobs + investigation->job_count, *last = NULL;
-    for (const struct job_span *job = investigation->jobs; job != end; job++)
+    const struct job_span *end = investigation->jobs.items + investigation->jobs.count,
+                          *last = NULL;
+    for (const struct job_span *job = investigation->jobs.items; job != end; job++)
         if (job->node == node && job->span.start < own.end &&
             job->span.end >= own.end - node_tolerance(investigation, node))
             last = job;
     if (!last)
         return starts_with(own, together) ? together.end : own.end;
     double due = own.end;
-    for (const struct job_span *job = investigation->jobs; job != end; job++)
+    for (const struct job_span *job = investigation->jobs.items; job != end; job++)
         due = job->id == last->id ? fmax(due, fmin(job->span.end, all.end)) : due;
     return due;
 }

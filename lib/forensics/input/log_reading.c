@@ -67,6 +67,7 @@ static int join_chosen(const struct log_set *logs, const bool *chosen, bool norm
         if (sources[i].paths.count == 0)
             continue;
         sources[i].options.normalise = normalise;
+        sources[i].options.in_order = true;
         names[join.count] = logs->sources.items[i];
         join.readers[join.count++] = reader_new(sources[i].paths.items, sources[i].paths.count,
                                                 logs->sources.items[i], &sources[i].options);

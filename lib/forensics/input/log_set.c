@@ -149,9 +149,10 @@ static char *log_name_of(const char *path)
     char *name = mem_strdup(strcmp(path, "-") == 0 ? "stdin"
                             : slash && slash[1]    ? slash + 1
                                                    : path);
-    for (char *dot; (dot = strrchr(name, '.')) && dot > name &&
-                    (!dot[1 + strspn(dot + 1, "0123456789")] || same_text(dot, ".gz") ||
-                     same_text(dot, ".zst"));)
+    static const char *const packings[] = {".gz", ".zst", ".xz", ".bz2", NULL};
+    for (char *dot;
+         (dot = strrchr(name, '.')) && dot > name &&
+         (!dot[1 + strspn(dot + 1, "0123456789")] || text_index(packings, dot) != NOT_FOUND);)
         *dot = '\0';
     return name;
 }

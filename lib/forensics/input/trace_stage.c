@@ -210,14 +210,14 @@ static void follow_job(struct investigation *investigation, struct node *node, c
 {
     /* LDMS writes 0 where no job runs. */
     job = same_text(job, "0") ? NULL : job;
-    if (node->job && !same_text(investigation->jobs[node->job - 1].id, job))
+    if (node->job && !same_text(investigation->jobs.items[node->job - 1].id, job))
         node->job = 0;
     if (!node->job && job && *job) {
         investigation_add_job(investigation, node->number, job, (struct span){time, time});
-        node->job = investigation->job_count;
+        node->job = investigation->jobs.count;
     }
     if (node->job)
-        investigation->jobs[node->job - 1].span.end = time + fmax(node->ordered.spacing, 0);
+        investigation->jobs.items[node->job - 1].span.end = time + fmax(node->ordered.spacing, 0);
 }
 
 static size_t cells_of(const struct trace *trace)

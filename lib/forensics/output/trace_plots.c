@@ -203,8 +203,8 @@ static void draw_jobs(struct canvas *canvas, const struct investigation *investi
 {
     double pixel = (canvas->end - canvas->start) / (RIGHT - LEFT);
     size_t drawn = 0;
-    for (size_t i = 0; i < investigation->job_count && drawn < MOST_MARKS; i++) {
-        const struct job_span *job = &investigation->jobs[i];
+    for (size_t i = 0; i < investigation->jobs.count && drawn < MOST_MARKS; i++) {
+        const struct job_span *job = &investigation->jobs.items[i];
         if (job->node != node ||
             shared_length(job->span, (struct span){canvas->start, canvas->end}) <= 0)
             continue;

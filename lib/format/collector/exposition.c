@@ -9,8 +9,9 @@
 #include "text/number.h"
 #include "text/timestamp.h"
 
-/* Parsed series are forgotten once they outnumber those of a scrape by this many. */
-enum { SPARE_SERIES = 4096 };
+/* A series is dead after so many scrapes without it. The dead are forgotten, with their columns,
+ * once they are this many and outnumber the rest. */
+enum { DEAD_AFTER = 20, SPARE_SERIES = 256 };
 
 struct series {
     char *column;
@@ -33,6 +34,8 @@ struct exposition {
     struct sample *samples; /* of the present scrape */
     size_t count, capacity, previous_count;
     uint64_t scrapes_ended;
+    size_t known_series; /* at the end of the scrape before */
+    bool has_stale_columns;
     double arrival;
     size_t host; /* the node of the series that name none, plus one; 0 if unknown */
 
@@ -219,6 +222,14 @@ static void forget_series(struct exposition *reader)
     names_free(&reader->spellings);
 }
 
+static bool are_most_dead(const struct exposition *reader)
+{
+    size_t dead = 0;
+    for (size_t i = 0; i < reader->spellings.count; i++)
+        dead += reader->series[i].scrape + DEAD_AFTER <= reader->scrapes_ended;
+    return dead >= SPARE_SERIES && 2 * dead > reader->spellings.count;
+}
+
 static const char *column_of(const struct exposition *reader, const struct sample *sample)
 {
     return reader->series[sample->series].column;
@@ -281,6 +292,8 @@ static int end_scrape(void *state, struct collector_context *context, struct err
     struct exposition *reader = state;
     if (reader->count == 0)
         return 0;
+    if (reader->has_stale_columns)
+        readings_forget_metrics(context->readings);
     assign_nodes(reader);
     if (reader->nodes.count > 1)
         qsort(reader->samples, reader->count, sizeof *reader->samples, by_node_then_order);
@@ -296,8 +309,11 @@ static int end_scrape(void *state, struct collector_context *context, struct err
         for (; sample != end && status == 0; sample++)
             status = add_sample(reader, context->readings, sample, err);
     }
-    if (reader->spellings.count > 2 * reader->count + SPARE_SERIES)
+    reader->has_stale_columns =
+        reader->spellings.count > reader->known_series && are_most_dead(reader);
+    if (reader->has_stale_columns)
         forget_series(reader);
+    reader->known_series = reader->spellings.count;
     reader->previous_count = reader->count;
     reader->count = 0;
     reader->scrapes_ended++;

@@ -68,6 +68,21 @@ int readings_declare(struct readings *readings, const char *name, struct error *
     return column_named(readings, name, is_standard_key(name), err) ? 0 : -1;
 }
 
+void readings_forget_metrics(struct readings *readings)
+{
+    struct names kept = {0};
+    for (size_t i = 0; i < readings->column_names.count; i++) {
+        if (!readings->columns[i].is_key)
+            continue;
+        size_t number = names_add(&kept, readings->column_names.items[i]);
+        readings->columns[number] = readings->columns[i];
+        readings->columns[number].name = kept.items[number];
+    }
+    names_free(&readings->column_names);
+    readings->column_names = kept;
+    readings->columns_changed = true;
+}
+
 int readings_declare_text(struct readings *readings, const char *name, struct error *err)
 {
     struct reading_column *column = column_named(readings, name, false, err);

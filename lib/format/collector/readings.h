@@ -60,6 +60,8 @@ void readings_declare_type(struct readings *readings, const char *metric, enum d
 /* Returns the number of the column of a metric, which is added if it is new, or NOT_FOUND on an
  * error. */
 size_t readings_column(struct readings *readings, const char *name, struct error *err);
+/* Keeps only the columns of keys. No reading may be waiting, and numbers of columns are void. */
+void readings_forget_metrics(struct readings *readings);
 /* Starts a reading. The node and the job may be NULL, and the time NaN. */
 MUST_CHECK int reading_start(struct readings *readings, const char *node, const char *job,
                              double time, struct error *err);

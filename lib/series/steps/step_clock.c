@@ -7,6 +7,8 @@
 #include "series/period.h"
 
 static const double least_step = 5, least_patience = 10;
+/* A first spacing that is longer than this may be a gap. */
+static const double longest_first_period = 60;
 
 /* A sample that is early by up to a quarter of a period counts as on time. */
 static double with_jitter(const struct step_clock *clock, double time)
@@ -37,6 +39,13 @@ static bool is_near(double spacing, double period)
     return fabs(spacing - period) <= period / 4;
 }
 
+/* A step that began as a long one ends soon after the period is found to be shorter. */
+static void shorten_open_step(struct step_clock *clock, double latest_time)
+{
+    clock->start = fmax(clock->start, multiple_below(clock, with_jitter(clock, latest_time)));
+    clock->end = fmin(clock->end, multiple_below(clock, clock->start) + clock->step);
+}
+
 void step_clock_add(struct step_clock *clock, double time)
 {
     double spacing = clock->count ? time - clock->times[(clock->count - 1) % CLOCK_TIMES] : NAN;
@@ -51,11 +60,19 @@ void step_clock_add(struct step_clock *clock, double time)
         set_period(clock, period);
     if (clock->count == 2)
         step_clock_start(clock);
+    else if (clock->end - clock->start > 2 * clock->step)
+        shorten_open_step(clock, time - spacing);
 }
 
 bool step_clock_is_past(const struct step_clock *clock, double time)
 {
     return with_jitter(clock, time) >= clock->end;
+}
+
+bool step_clock_is_complete(const struct step_clock *clock, double time)
+{
+    bool knows_period = clock->count > 2 || clock->period <= longest_first_period;
+    return knows_period && step_clock_is_past(clock, time + clock->period);
 }
 
 void step_clock_next(struct step_clock *clock)

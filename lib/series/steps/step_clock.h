@@ -24,6 +24,8 @@ void step_clock_add(struct step_clock *clock, double time);
 void step_clock_start(struct step_clock *clock);
 /* Returns whether a sample at this time belongs to a later step than the open one. */
 bool step_clock_is_past(const struct step_clock *clock, double time);
+/* Returns whether the sample after the one at this time is due in a later step. */
+bool step_clock_is_complete(const struct step_clock *clock, double time);
 /* Opens the next step. */
 void step_clock_next(struct step_clock *clock);
 /* Makes the open step last until the one that holds this time. */

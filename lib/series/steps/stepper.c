@@ -153,7 +153,7 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     node->samples++;
     handler->add(stepper, node, row);
     /* The row leaves at once if the next sample is due in a later step. */
-    if (place == SAMPLE_FOLLOWS && step_clock_is_past(&node->clock, time + node->clock.period) &&
+    if (place == SAMPLE_FOLLOWS && step_clock_is_complete(&node->clock, time) &&
         close_step(stepper, node, false, err) < 0)
         return -1;
     if (close_silent_nodes(stepper, time, err) < 0)

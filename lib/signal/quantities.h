@@ -42,6 +42,7 @@ struct quantity {
     enum device_kind kind;
     enum combination combination;
     bool is_code; /* a mean of its values would mean nothing, so a step takes the latest */
+    bool is_worse_low;
 
     /* The rest is of signals alone. */
     const char *title; /* in the words of an operator */
@@ -49,7 +50,6 @@ struct quantity {
     unsigned rank; /* within the family, from 1 for the most telling */
     /* A person would notice a change of this much, if it is also this share of the level. */
     double least_change, least_share;
-    bool is_worse_low;
     const char *whole; /* the signal by which to multiply a share or a rate per core, or NULL */
     const char *shown_unit; /* after that; empty for a plain count */
     struct peer_difference peers;

@@ -211,7 +211,7 @@ static int write_node(struct combiner *combiner, struct node *node, struct error
             add_faults(&combiner->faults, &latest);
         if (is_graver(&latest, &gravest))
             gravest = latest;
-        info = text_or(info, latest.texts ? latest.texts[TEXT_INFO].text : NULL);
+        info = text_or(info, latest.standing != NOT_HEARD ? latest.texts[TEXT_INFO].text : NULL);
         is_unusual |= latest.standing == UNUSUAL;
     }
     if (is_unusual)

@@ -242,6 +242,19 @@ TEST(the_edges_of_a_rise_are_its_corners)
     assert_float_equal(found.end, 600, 1.5);
 }
 
+static double ramp_after_a_fall(double time)
+{
+    return time < 285 ? 0.9 : ramp_at_300(time);
+}
+
+TEST(a_rise_does_not_start_where_an_earlier_one_fell)
+{
+    sample("mem.anon", ramp_after_a_fall, 1, 900);
+    struct difference shown = {.metric = signal_find("mem.anon"), .kind = RISE};
+    struct span found = find_edges(trace_of(&past, 0), &shown, (struct span){305, 620}, 45);
+    assert_float_equal(found.start, 300, 1.5);
+}
+
 TEST(a_signal_that_moves_away_from_harm_is_no_reason)
 {
     sample("mem.available", step_at_300, 1, 900);
@@ -305,6 +318,7 @@ int main(void)
         CASE(a_drain_ranks_first_and_then_the_severity),
         CASE(the_edges_move_to_the_steps_of_the_signal),
         CASE(the_edges_of_a_rise_are_its_corners),
+        CASE(a_rise_does_not_start_where_an_earlier_one_fell),
         CASE(a_signal_that_moves_away_from_harm_is_no_reason),
         CASE(a_warning_of_each_night_is_routine_but_a_critical_fault_is_not),
         CASE(a_finding_is_told_in_order_with_the_job_of_its_onset),

@@ -132,7 +132,7 @@ static void add_group_line(struct investigation *investigation, enum group_kind 
 static void add_groups(struct investigation *investigation, enum group_kind kind)
 {
     struct names names = {0};
-    struct group *groups = NULL;
+    struct group *groups = NEW(struct group, 1);
     for (size_t node = 0; node < investigation->node_names.count; node++) {
         const struct detection *previous = NULL;
         FOR_EACH_DETECTION(detection, &investigation->nodes[node].detections) {
@@ -151,7 +151,7 @@ static void add_groups(struct investigation *investigation, enum group_kind kind
                 *group = (struct group){group->count, node, detection};
         }
     }
-    for (size_t i = 0; groups && i < names.count; i++)
+    for (size_t i = 0; i < names.count; i++)
         add_group_line(investigation, kind, names.items[i], &groups[i]);
     names_free(&names);
     free(groups);

@@ -79,6 +79,10 @@ struct span find_edges(const struct trace *trace, const struct difference *shown
     struct rows opening =
         trace_rows(trace, (struct span){span.start - margin, span.start + inward});
     struct rows closing = trace_rows(trace, (struct span){span.end - inward, span.end + margin});
+    /* What is left of an earlier rise would make its fall the corner. */
+    while (ramps && opening.first < opening.end &&
+           direction * (values[opening.first] - values[opening.end - 1]) > 0)
+        opening.first++;
     double usual = direction > 0 ? shown->high : shown->low, halfway = (usual + shown->value) / 2;
     double low = fmin(usual, halfway), high = fmax(usual, halfway);
     size_t first = ramps ? find_corner(values, opening, -direction)

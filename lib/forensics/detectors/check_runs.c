@@ -115,10 +115,11 @@ static struct part *find_part(struct interval *interval, const struct check_resu
     struct part *part =
         interval->part_count < MOST_PARTS ? &interval->parts[interval->part_count++] : least;
     part_free(part);
-    *part = (struct part){.condition = result->condition,
-                          .assessment = result->assessment,
-                          .program = mem_strdup(result->process.name),
-                          .device = mem_strdup(result->device)};
+    memset(part, 0, sizeof *part);
+    part->condition = result->condition;
+    part->assessment = result->assessment;
+    part->program = mem_strdup(result->process.name);
+    part->device = mem_strdup(result->device);
     return part;
 }
 

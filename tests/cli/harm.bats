@@ -183,3 +183,14 @@ CASES=$DATA/cases
     is "$(tight 0.000008 0.05)" healthy
     is "$(tight 0.00005 0.25)" 'healthy memory-leak'
 }
+
+@test "a leak of threads is named for them, and not for the memory that they take" {
+    names process-leak mem.total=5e8 'mem.anon=0.2 + r / 1000' 'proc.threads=100 + 8 * r' proc.thread_limit=3400
+}
+
+@test "an hour of recorded heavy work is never critical, is the job's own, and has no leak in hindsight" {
+    for log in "$DATA"/faults/work-[12]/tsproc.zst; do
+        is "$(tscheck "$log" | tscat --print severity --print scope | LC_ALL=C sort -u | xargs)" 'warning job'
+        is "$(findings predicted "$log" | sort -u)" cpu-contention
+    done
+}

@@ -1,37 +1,20 @@
 """vitals-forensics with no options, on every data set that has faults, drains or incidents.
 
-CHOSEN_ON=1 scores the training runs of ldms-hpas and the servers on which constants were chosen.
+It scores the test runs of ldms-hpas and the held-out servers. CHOSEN_ON=1 scores the others.
 """
 
-import io
 import os
-import shlex
-from collections.abc import Iterable
-from pathlib import Path
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from bench_checks import RECORDINGS, SETTLING
+from bench_checks import COLLECTORS, HARM, RECORDINGS, SETTLING, WORK, labels_of, with_jobs
 from bench_detect import CHOSEN_ON, detect
-from harness import HPAS, ROOT, SHARED, Targets, shell
+from harness import HPAS, ROOT, SCRATCH, SHARED, Targets, findings, quoted, shared_seconds, shell
 from incidents import DAY, Incidents
 
 IS_DEVELOPMENT = bool(os.environ.get("CHOSEN_ON"))
-
-
-def quoted(paths: Iterable[Path]) -> str:
-    return shlex.join(map(str, paths))
-
-
-def findings(paths: Iterable[Path], options: str = "") -> Any:
-    command = f"{quoted([ROOT / 'pipelines' / 'forensics'])} --to csv {options} {quoted(paths)}"
-    rows = pd.read_csv(io.StringIO(shell(command, TZ="UTC")))
-    return rows.astype({"start": float, "end": float})
-
-
-def shared_seconds(spans: Any, start: float, end: float) -> Any:
-    return (spans.end.clip(upper=end) - spans.start.clip(lower=start)).clip(lower=0)
 
 
 def is_covered(fault: Any, rows: Any) -> bool:
@@ -72,44 +55,73 @@ def injected(targets: Targets) -> None:
     print(f"  and over half of their time: {sum(is_covered(*pair) for pair in rightly)}")
 
 
-def recorded() -> None:
+def recorded(targets: Targets) -> None:
     """Our own recordings through tsproc, with their jobs and kernel logs."""
     for folder in sorted(RECORDINGS.iterdir()):
-        labels = pd.read_csv(folder / "labels.csv")
-        faults = labels[labels.label != "healthy"]
-        rows = findings([folder / "tsproc.zst", folder / "sacct.txt", *folder.glob("dmesg.txt")])
-        named = sum(
-            shared_seconds(rows[rows.predicted == f.label], f.start, f.end + SETTLING).any()
+        faults = labels_of(folder).query("label != 'healthy'")
+        shell(f"{with_jobs(folder, 'tsproc.zst')} | tscat --drop label -o samples")
+        rows = findings([SCRATCH / "samples", folder / "sacct.txt", *folder.glob("dmesg.txt")])
+        named = [
+            shared_seconds(rows[rows.predicted.isin(names)], f.start, f.end + SETTLING).any()
             for f in faults.itertuples()
-        )
-        false = sum(
-            not shared_seconds(faults, r.start - SETTLING, r.end + 1).any()
+            # A leak that ends in a kill is one finding, which the kill names.
+            for names in [{f.label} | {"oom-kill"} & set(str(f.also).split())]
+        ]
+        others = [
+            r.predicted
             for r in rows.itertuples()
-        )
-        print(f"{folder.name}: {named} of {len(faults)} faults named; {false} other findings")
+            if not shared_seconds(faults, r.start - SETTLING, r.end + 1).any()
+        ]
+        print(f"{folder.name}: {sum(named)} of {len(faults)} faults are findings; others: {others}")
+        if folder.match(HARM):
+            harmful = pd.Series(named, faults.index)[~faults.is_slight]
+            targets.at_least("  faults that do harm", harmful.sum(), len(harmful), "")
+        if folder.match(WORK):
+            leaks = sum(
+                findings([folder / file]).predicted.astype(str).str.endswith("-leak").sum()
+                for file in COLLECTORS.values()
+            )
+            targets.at_most("  leaks, by any collector", leaks, 0, "")
 
 
 def days_of(times: Any) -> float:
     return float(len(times) * np.median(np.diff(times)) / DAY)
 
 
+def failed_before(states: Any, drain: int) -> list[str]:
+    """The services that were CRITICAL as the drain began. Slurm's state only repeats the drain."""
+    row = states.drop(columns=["timestamp", "nagiosdrained", "batchs::client::state"]).loc[drain]
+    return list(row.index[row == 2])
+
+
+def names_cause(finding: Any, services: list[str]) -> bool:
+    """GPUs and supplies stand for the services that watch them."""
+    watchers = {"gpu": "nvidia::", "ps": "sys::rvitals"}
+    culprit = str(finding.culprit)
+    meant = next((w for part, w in watchers.items() if re.match(rf"{part}\d", culprit)), culprit)
+    return any(service.startswith(meant) for service in services)
+
+
 def m100(targets: Targets) -> None:
-    drains, named, rates = 0, 0, []
+    drains, found, caused, named, rates = 0, 0, 0, 0, []
     for nagios in sorted((SHARED / "m100").glob("nagios-*")):
         node = nagios.name.removeprefix("nagios-")
         rows, states = findings(nagios.parent.glob(f"*-{node}")), pd.read_csv(nagios)
         times = pd.to_datetime(states.timestamp).map(pd.Timestamp.timestamp)
         rates.append(len(rows) / days_of(times))
-        for time in times[states.nagiosdrained.diff() > 0]:
+        for drain, time in times[states.nagiosdrained.diff() > 0].items():
             during = rows[(rows.start <= time) & (rows.end > time)]
-            drains, named = drains + 1, named + during.culprit.notna().any()
+            services = failed_before(states, drain)
+            drains, found, caused = drains + 1, found + (not during.empty), caused + bool(services)
+            named += any(names_cause(finding, services) for finding in during.itertuples())
             if node.startswith("node38."):
                 is_found = (during.culprit.str.startswith("ps") & (during.start < time)).any()
                 targets.at_least("node 38's power supply before its drain", is_found, 1, "")
         if node.startswith("node10."):
             is_found = rows.culprit[:2].str.contains("nvidia::memory").any()
             targets.at_least("the GPU's memory in node 10's first two", is_found, 1, "")
-    targets.at_least("m100: drains with a service or sensor", named, drains, "")
+    targets.at_least("m100: drains in a finding", found, drains, "")
+    targets.at_least("m100: whose culprit is a service that had failed", named, caused, "")
     targets.at_most("m100: findings a day, on the worst node", max(rates), 1, "")
     print(f"  and on average: {np.mean(rates):.2f}")
 
@@ -151,7 +163,7 @@ def servers(name: str, targets: Targets) -> None:
     folder, records = SHARED / name, []
     labels = pd.read_csv(folder / "labels.csv")
     for node, since in pd.read_csv(folder / "scored.csv").itertuples(index=False):
-        if IS_DEVELOPMENT and node not in CHOSEN_ON:
+        if (node in CHOSEN_ON) != IS_DEVELOPMENT:
             continue
         file, own = folder / f"{node}.csv.zst", labels[labels.node == node]
         steps = detect(file).query(f"start >= {since}")
@@ -168,10 +180,10 @@ def servers(name: str, targets: Targets) -> None:
 
 def main() -> None:
     targets = Targets()
-    recorded()
+    recorded(targets)
     if not SHARED.is_dir():
         print("no public data")
-        return
+        targets.exit()
     injected(targets)
     m100(targets)
     gwdg(targets)

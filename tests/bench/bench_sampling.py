@@ -1,4 +1,6 @@
-"""What it costs to watch a node of 1,000 processes at 1 Hz, beside atop and node_exporter.
+"""What `vitals-watch /proc` costs on a node of 1,000 processes, beside atop and node_exporter.
+
+All its processes count. Memory is the proportional set, in which a shared page counts once.
 
 All run at the same time. Their start is left out, and so is the client that scrapes node_exporter.
 Both peers do less than by default, so as to leave the machine alone: atop does not turn on process
@@ -17,7 +19,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from harness import SCRATCH, Targets
+from harness import ROOT, SCRATCH, Targets
 
 PROCESSES, WAKING = 1000, 20
 WARM_UP, SECONDS = 5, int(os.environ.get("SAMPLING_SECONDS", "60"))
@@ -38,19 +40,25 @@ def start(
     return process
 
 
-def cpu_seconds(process: Process) -> float:
+def family_of(pid: int) -> list[int]:
+    if "(zombie)" in Path(f"/proc/{pid}/status").read_text():
+        return []
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for file in files for child in file.read_text().split()]
+    return [pid, *(member for child in children for member in family_of(child))]
+
+
+def cpu_seconds(pid: int) -> float:
     """Of all its threads, to the nanosecond."""
     clock = ctypes.c_int()
-    if process.poll() is not None or ctypes.CDLL(None).clock_getcpuclockid(
-        process.pid, ctypes.byref(clock)
-    ):
-        sys.exit(f"{process.args!r} has ended")
+    if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        sys.exit(f"process {pid} has ended")
     return time.clock_gettime(clock.value)
 
 
-def peak_resident_mib(process: Process) -> float:
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+def memory_mib(pid: int, kind: str) -> float:
+    rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return int(re.findall(rf"^{kind}:\s*(\d+)", rollup, re.MULTILINE)[0]) / 1024
 
 
 def free_port() -> int:
@@ -71,18 +79,10 @@ def main() -> None:
                 stdin=subprocess.PIPE,
             )
 
-        port, verdicts = free_port(), SCRATCH / "verdicts.csv"
-        tsproc = start(stack, "tsproc", "--all", stdout=subprocess.PIPE)
+        port, verdicts = free_port(), SCRATCH / "vitals.prom"
+        watch = ROOT / "pipelines" / "watch"
         programs = {
-            "tsproc": tsproc,
-            "tscheck": start(
-                stack,
-                "tscheck",
-                "--to",
-                "csv",
-                stdin=tsproc.stdout,
-                stdout=stack.enter_context(verdicts.open("wb")),
-            ),
+            "vitals-watch": start(stack, watch, "/proc", "--prometheus", verdicts),
             "atop": start(stack, "env", "ATOPACCT=", "atop", "-w", SCRATCH / "atop.raw", "1"),
             "node_exporter": start(
                 stack,
@@ -95,24 +95,32 @@ def main() -> None:
         time.sleep(WARM_UP)
         exporter = http.client.HTTPConnection("127.0.0.1", port)
         stack.callback(exporter.close)
-        before = {name: cpu_seconds(process) for name, process in programs.items()}
+        pids = {name: family_of(process.pid) for name, process in programs.items()}
+        before = {name: sum(map(cpu_seconds, own)) for name, own in pids.items()}
         began = time.monotonic()
         for second in range(1, SECONDS + 1):
             exporter.request("GET", "/metrics")
             if b"node_cpu_seconds_total" not in exporter.getresponse().read():
                 sys.exit("node_exporter gave no metrics")
             time.sleep(max(began + second - time.monotonic(), 0))
-        cost = {name: cpu_seconds(process) - before[name] for name, process in programs.items()}
-        mib = {name: peak_resident_mib(process) for name, process in programs.items()}
-        if len(verdicts.read_text().splitlines()) < SECONDS / 5:
-            sys.exit("tscheck gave too few verdicts")
+        cost = {name: sum(map(cpu_seconds, own)) - before[name] for name, own in pids.items()}
+        mib, resident = (
+            {name: sum(memory_mib(pid, kind) for pid in own) for name, own in pids.items()}
+            for kind in ("Pss", "Rss")
+        )
+        latest = re.findall(r"vitals_verdict_timestamp_seconds\S+ (\S+)\n", verdicts.read_text())
+        if not latest or time.time() - float(latest[0]) > 30:
+            sys.exit("the watch has no recent verdict")
 
-    for name in programs:
-        print(f"{name}: {1000 * cost[name] / SECONDS:.2f} ms of CPU a second, {mib[name]:.1f} MiB")
-    targets, ours = Targets(), cost["tsproc"] + cost["tscheck"]
+    for name, own in pids.items():
+        print(
+            f"{name}: {1000 * cost[name] / SECONDS:.2f} ms of CPU a second; {mib[name]:.1f} MiB, "
+            f"and {resident[name]:.1f} MiB as the sum of {len(own)} resident sets"
+        )
+    targets = Targets()
     for peer in "atop", "node_exporter":
-        targets.at_least(f"CPU time of {peer} over tsproc --all | tscheck", cost[peer] / ours, 1)
-    targets.at_most("memory of tsproc and tscheck", mib["tsproc"] + mib["tscheck"], 10, " MiB")
+        targets.at_least(f"CPU time of {peer} over ours", cost[peer] / cost["vitals-watch"], 2)
+        targets.at_least(f"memory of {peer} over ours", mib[peer] / mib["vitals-watch"], 1)
     targets.exit()
 
 

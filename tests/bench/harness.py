@@ -1,6 +1,7 @@
 """What the benchmarks share: the data, timing of whole processes, and targets."""
 
 import io
+import json
 import os
 import re
 import shlex
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,32 @@ def table(command: str, **environment: str) -> Any:
     """The rows that a shell command writes."""
     text = shell(f"{command} | tscat --to csv", **environment)
     return pd.read_csv(io.StringIO(text), low_memory=False)
+
+
+def wide_table(command: str, **environment: str) -> Any:
+    """Does the same where columns come and go, which one CSV table cannot hold."""
+    lines = shell(f"{command} | tscat --to jsonl", **environment).splitlines()
+    return pd.DataFrame(map(json.loads, lines)).fillna(np.nan).infer_objects()
+
+
+def of_devices(signals: Any, name: str) -> Any:
+    """A column for each device, from a table of `tssignal --detail`."""
+    columns = [column for column in signals if column.endswith(f":{name}")]
+    return signals[columns].rename(columns=lambda column: column.removesuffix(f":{name}"))
+
+
+def quoted(paths: Iterable[Path]) -> str:
+    return shlex.join(map(str, paths))
+
+
+def findings(paths: Iterable[Path], options: str = "") -> Any:
+    command = f"{quoted([ROOT / 'pipelines' / 'forensics'])} --to csv {options} {quoted(paths)}"
+    rows = pd.read_csv(io.StringIO(shell(command, TZ="UTC")))
+    return rows.astype({"start": float, "end": float})
+
+
+def shared_seconds(spans: Any, start: float, end: float) -> Any:
+    return (spans.end.clip(upper=end) - spans.start.clip(lower=start)).clip(lower=0)
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:

@@ -1,9 +1,8 @@
 """The alerts of Prometheus's node-mixin that concern our faults, at its default thresholds.
 
-Its waits are 15 to 60 minutes, and a recorded fault lasts about one. So each wait, and each range
-that an alert looks back over, is divided by SCALE: 15 minutes become 15 s, and an hour 60 s. A
-range holds at least two samples. The thresholds, the 24 hours of a disk's forecast and the kernel's
-load average stay as they are.
+Its waits are 15 to 60 minutes, as it ships them. The faults of ldms-hpas and of our recordings last
+a few, so for those a `scale` of 60 also gives it waits and ranges of a sixtieth. A range holds at
+least two samples. The thresholds, the 24 hours of a disk's forecast and the load average stay.
 
 Where an alert has a warning and a critical form, the warning stands for both. NodeCPUHighUsage has
 the severity info, and fires on any busy node, so it counts only if asked for. node-mixin has no
@@ -17,8 +16,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from harness import of_devices
 
-SCALE = 60
 MINUTE, HOUR = 60, 3600
 
 
@@ -153,7 +152,7 @@ def firing(alert: Alert, samples: Samples) -> Any:
     return fires
 
 
-def evaluate(table: Any, scale: float = SCALE, with_info: bool = False) -> Any:
+def evaluate(table: Any, scale: float = 1, with_info: bool = False) -> Any:
     """Returns start, end, predicted and faults for the span up to each sample but the first.
 
     The table holds one run of one node: `time` in Unix seconds, and columns that are named like
@@ -204,4 +203,33 @@ def from_ldms(table: Any) -> Any:
         mode, seconds = "system" if column == "sys" else column, table[column] / 100 / cores
         for cpu in range(cores):
             columns[f"node_cpu_seconds_total{{cpu={cpu},mode={mode}}}"] = seconds
+    return pd.DataFrame(columns)
+
+
+def from_signals(signals: Any) -> Any:
+    """Turns one node's `tssignal --detail` into evaluate's table."""
+    s = signals.drop_duplicates("time").sort_values("time").reset_index(drop=True)
+    elapsed, cores = s.time.diff().fillna(0), s["cpu.cores"]
+    columns = {
+        "time": s.time,
+        "node_load1": s["cpu.load"] * cores,
+        "node_memory_MemAvailable_bytes": s["mem.available"],
+        "node_memory_MemTotal_bytes": 1.0,
+        "node_vmstat_pgmajfault": (s["mem.major_faults"] * elapsed).cumsum(),
+        "node_filefd_allocated": s["proc.files"],
+        "node_filefd_maximum": s["proc.file_limit"],
+    }
+    for cpu in range(int(cores.fillna(0).max())):
+        columns[f"node_cpu_seconds_total{{cpu={cpu},mode=idle}}"] = np.nan
+    for signal, (free, size) in ("fs.used", SPACE), ("fs.inodes", INODES):
+        for device, used in of_devices(s, signal).items():
+            columns[f"{free}{{{device}}}"], columns[f"{size}{{{device}}}"] = 1 - used, 1.0
+            columns[f"node_filesystem_readonly{{{device}}}"] = 0.0
+    for signal, counter in (
+        ("disk.queue", "node_disk_io_time_weighted_seconds_total"),
+        ("net.errors", "node_network_receive_errs_total"),
+        ("net.packets", "node_network_receive_packets_total"),
+    ):
+        for device, rate in of_devices(s, signal).items():
+            columns[f"{counter}{{{device}}}"] = (rate * elapsed).cumsum()
     return pd.DataFrame(columns)

@@ -34,7 +34,7 @@ all_have_ended() { flock -n out/.lock true; }
         set -m
         record --seconds 60 --seed "$(seed_that_injects_first)" --anomaly cpuoccupy out sh -c 'sleep 99 & sleep 99' 2>log &
         set +m
-        eventually grep -qs dispatching out/stress-ng.log
+        eventually grep -qs dispatching out/stress-ng.log || { cat log out/*.log && false; }
         kill -$signal -- -$!
         wait $! || status=$?
         is "$(kill -l "$status")" $signal

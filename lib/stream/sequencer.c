@@ -280,7 +280,8 @@ static enum read_status turn_round(struct sequencer *self, struct long_to_wide *
         add_reversed(self, self->queue[self->head].row);
     self->head = self->count = 0;
     self->runs_backwards = false;
-    for (struct node *node = self->nodes; node != self->nodes + self->names.count; node++) {
+    for (size_t i = 0; i < self->names.count; i++) {
+        struct node *node = &self->nodes[i];
         node->course = (struct course){0};
         node->covered_count = node->covered_earlier;
     }
@@ -294,7 +295,8 @@ static enum read_status turn_round(struct sequencer *self, struct long_to_wide *
 
 static void close_file(struct sequencer *self)
 {
-    for (struct node *node = self->nodes; node != self->nodes + self->names.count; node++) {
+    for (size_t i = 0; i < self->names.count; i++) {
+        struct node *node = &self->nodes[i];
         node->course = (struct course){0};
         node->covered_earlier = node->covered_count;
     }

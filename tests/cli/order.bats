@@ -30,8 +30,8 @@ found() { "$ROOT/pipelines/forensics" --to frames "$@" | tscat --print predicted
 }
 
 @test "a real gap and a real step back lose no row" {
-    for times in '$(seq 0 20) $(seq 900 920)' '$(seq 900 920) $(seq 0 20)' '$(seq 0 20) 500 900 $(seq 1500 1520) 9000'; do
-        eval "lines time $times" | sed '1s/$/,cpu.busy/; 1!s/$/,0.5/' >log.csv
+    for times in "$(seq 0 20; seq 900 920)" "$(seq 900 920; seq 0 20)" "$(seq 0 20; lines 500 900; seq 1500 1520; echo 9000)"; do
+        lines time "$times" | sed '1s/$/,cpu.busy/; 1!s/$/,0.5/' >log.csv
         tssignal log.csv 2>err | tscat --print time | diff - <(sed '1d; s/,.*//' log.csv)
         run -1 grep skipped err
     done
@@ -72,8 +72,8 @@ found() { "$ROOT/pipelines/forensics" --to frames "$@" | tscat --print predicted
     for packer in gzip xz bzip2 zstd; do
         { head -n 9 log.csv | $packer && sed 1,9d log.csv | $packer && head -c 512 /dev/zero; } >packed
         cmp <(tscat packed) <(tscat log.csv)
-        $packer <log.csv | head -c -20 >cut
-        refuses 1 "cut: the $packer data is cut short" tscat cut
+        $packer <log.csv | head -c -20 >short
+        refuses 1 "short: the $packer data is cut short" tscat short
         { head -c 30 packed && printf 'damage, damage' && tail -c +45 packed; } >damaged
         run -1 tscat damaged
     done

@@ -115,11 +115,13 @@ static void aggregate_windows(struct episode *episode, const struct verdict_log 
  * name the episode's first culprit, because a later one may only have joined in. */
 static void quote_evidence(struct episode *episode, const struct verdict_log *log)
 {
-    const struct predicted_window *best = NULL;
+    const struct predicted_window *best = NULL, *gravest = NULL;
     for (size_t at = episode->first; at < episode->first + episode->count; at++) {
         const struct predicted_window *window = &log->windows[at];
         if (window->verdict != episode->verdict)
             continue;
+        if (!gravest || compare_assessments(window->assessment, gravest->assessment) > 0)
+            gravest = window;
         if (!best || (window->culprit == best->culprit ? !(window->confidence < best->confidence)
                                                        : best->culprit == NOT_FOUND))
             best = window;
@@ -128,6 +130,10 @@ static void quote_evidence(struct episode *episode, const struct verdict_log *lo
         episode->evidence = log->statements.items[best->evidence];
     if (best && best->culprit != NOT_FOUND)
         episode->culprit = log->statements.items[best->culprit];
+    if (gravest && gravest->advice != NOT_FOUND)
+        episode->advice = log->statements.items[gravest->advice];
+    if (gravest)
+        episode->assessment = gravest->assessment;
 }
 
 static struct episode episode_of(const struct verdict_log *log, size_t first, size_t end,

@@ -25,7 +25,8 @@ struct episode {
     double confidence, score_ratio; /* the mean and the greatest */
     struct top_metric top_metrics[MAX_TOP_METRICS];
     size_t top_count;
-    const char *evidence, *culprit; /* in the log; NULL if its rows have none */
+    const char *evidence, *culprit, *advice; /* in the log; NULL if its rows have none */
+    struct assessment assessment;            /* of its gravest row */
 
     bool detailed;   /* it is among the most severe, which are shown in full */
     double from, to; /* the span of its samples */

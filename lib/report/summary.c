@@ -102,7 +102,9 @@ static int write_episode(const struct verdict_log *log, const struct episode *ep
                               .verdict = log->verdicts.items[episode->verdict],
                               .confidence = episode->confidence,
                               .evidence = episode->evidence,
-                              .culprit = episode->culprit};
+                              .culprit = episode->culprit,
+                              .advice = episode->advice,
+                              .assessment = episode->assessment};
     size_t shown[SHOWN_METRICS];
     row.reason_count = shown_metrics(log, episode, shown);
     for (size_t i = 0; i < row.reason_count; i++) {

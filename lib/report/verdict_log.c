@@ -106,6 +106,8 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         .since = evidence.since,
         .evidence = sentence,
         .culprit = statement_number(log, evidence.culprit),
+        .advice = statement_number(log, evidence.advice),
+        .assessment = evidence.assessment,
         .first_attribution = first_attribution,
         .attribution_count = log->attribution_count - first_attribution};
     return 0;

@@ -1,6 +1,7 @@
 /* All the verdicts of a stream of predictions, with their reasons, sorted by node and time. */
 #pragma once
 
+#include "frame/assessment.h"
 #include "frame/prediction.h"
 #include "stream/reader.h"
 
@@ -25,8 +26,9 @@ struct predicted_window {
     double score_ratio;       /* the anomaly score divided by its threshold, or NaN */
     double fault_probability; /* 1 minus the probability of the normal class, or NaN */
     size_t first_attribution, attribution_count;
-    double since;             /* when its fault began, or NaN */
-    size_t evidence, culprit; /* among the log's `statements`, or NOT_FOUND */
+    double since;                     /* when its fault began, or NaN */
+    size_t evidence, culprit, advice; /* among the log's `statements`, or NOT_FOUND */
+    struct assessment assessment;
 };
 
 /* The number of the normal class among a log's verdicts, whatever its name. */

@@ -194,3 +194,8 @@ CASES=$DATA/cases
         is "$(findings predicted "$log" | sort -u)" cpu-contention
     done
 }
+
+@test "an episode of tsreport is as grave as its gravest row" {
+    log 10 900 'gpu0:gpu.temp=t < 300 ? 60 : t < 500 || t > 600 ? 90 : 99' >log.csv
+    is "$(tscheck log.csv | tsreport --to frames | tscat --print predicted --print severity --print action | xargs)" 'overheating critical drain'
+}

@@ -198,7 +198,8 @@ const struct detection *survey_main_detection(const struct survey *survey, size_
     FOR_EACH_DETECTION(detection, &survey->investigation.nodes[node].detections) {
         double share = shared_length(detection->span, span) / span_length(span);
         double rank = share + (detection->origin == BY_CHECK);
-        if (detection->disposition != DROPPED && share > 0.5 && rank > best_rank) {
+        if (detection->disposition != DROPPED && is_fault(detection->assessment) && share > 0.5 &&
+            rank > best_rank) {
             best = detection;
             best_rank = rank;
         }

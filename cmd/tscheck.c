@@ -1,4 +1,5 @@
 #include "cli/rule_options.h"
+#include "cli/sample_input.h"
 #include "cli/signal_options.h"
 #include "detect/check/check_stage.h"
 
@@ -34,7 +35,8 @@ static int run(struct job *job, struct error *err)
     if (status == 0 && lists)
         buf_add_text(writer_plain_text(job->out), buf_text(&text));
     else if (status == 0)
-        status = job_pump_joined(job, check_stage_new(&rules, &checking, job->sink), err);
+        status = job_pump_samples(job, (struct log_options){0},
+                                  check_stage_new(&rules, &checking, job->sink), err);
     rules_free(&rules);
     buf_free(&text);
     return status;

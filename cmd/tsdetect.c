@@ -1,3 +1,4 @@
+#include "cli/sample_input.h"
 #include "cli/signal_options.h"
 #include "detect/baseline/detect_stage.h"
 
@@ -30,7 +31,7 @@ static int prepare(struct job *job, struct error *err)
 static int run(struct job *job, struct error *err)
 {
     struct sink *stage = detect_stage_new(&detecting, job->sink, job->out, err);
-    return stage ? job_pump_joined(job, stage, err) : -1;
+    return stage ? job_pump_samples(job, (struct log_options){0}, stage, err) : -1;
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 /* tsexamples turns samples and labels into the rows to train on. */
 #include "cli/cli.h"
+#include "cli/sample_input.h"
 #include "cli/window_options.h"
 #include "feature/extract.h"
 #include "label/labeller.h"
@@ -24,7 +25,6 @@ static const struct cli_option options[] = {
 
 static int prepare(struct job *job, struct error *err)
 {
-    job->reading.wide = true;
     job->reading.needed = window_needs(&given.options);
     if (!(labels_path = job_take_operand(job)))
         return fail_usage(err, "name a labels file");
@@ -42,9 +42,10 @@ static int run(struct job *job, struct error *err)
         stages[THINNING] = thinner_new(enough, stages[COPIES]);
         stages[LABELS] = labeller_new(labels, stages[THINNING]);
         stages[WINDOWS] = windower_new(&given.options, stages[LABELS]);
-        status = pump(job->in, stages[WINDOWS], job->out, err);
+        status = job_read_samples(job, (struct log_options){.twins = TWINS_ARE_RUNS},
+                                  stages[WINDOWS], err);
     }
-    for (size_t i = LABELS; i < STAGES && status == 0; i++)
+    for (size_t i = WINDOWS; i < STAGES && status == 0; i++)
         status = sink_finish(stages[i], err);
     for (size_t i = 0; i < STAGES; i++)
         sink_free(stages[i]);

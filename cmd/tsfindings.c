@@ -4,10 +4,11 @@
 #include "base/note.h"
 #include "cli/rule_options.h"
 #include "cli/signal_options.h"
-#include "forensics/input/log_reading.h"
+#include "detect/events/log_source.h"
 #include "forensics/investigate.h"
 #include "forensics/output/finding_page.h"
 #include "forensics/output/finding_text.h"
+#include "series/input/log_reading.h"
 #include "text/moment.h"
 #include "text/number.h"
 #include "text/sparkline.h"
@@ -82,13 +83,13 @@ static int refuse_to_replace(const struct log_set *logs, struct error *err)
 }
 
 /* The run that reports on these samples says what is amiss with them. */
-static int write_samples(const struct log_set *logs, struct job *job, struct error *err)
+static int write_samples(struct log_set *logs, struct job *job, struct error *err)
 {
     struct filter_options filtering = {
         .conditions = asked.filtering.conditions, .since = since, .until = until};
     struct sink *filter = filter_new(&filtering, job->sink, err);
     note_mute(true);
-    int status = filter ? log_set_read_samples(logs, true, filter, job->out, err) : -1;
+    int status = filter && log_set_read_samples(logs, true, filter, job->out, err) >= 0 ? 0 : -1;
     note_mute(false);
     sink_free(filter);
     return status;
@@ -113,7 +114,10 @@ static int run(struct job *job, struct error *err)
     note_drop_repeats();
     for (size_t i = 0; i < remarks.count; i++)
         names_add(&investigation.remarks, remarks.items[i]);
-    int status = log_set_open(&logs, &job->operands, &job->reading, &investigation.remarks, err);
+    struct log_options sorting = {.reading = &job->reading, .is_event_log = starts_as_event_log};
+    int status = log_set_open(&logs, &job->operands, sorting, err);
+    for (size_t i = 0; i < logs.remarks.count; i++)
+        names_add(&investigation.remarks, logs.remarks.items[i]);
     if (status == 0)
         status = refuse_to_replace(&logs, err);
     if (status == 0 && writes_samples)

@@ -1,13 +1,13 @@
 /* tsjoin merges samples from several sources by node and time. */
 #include "cli/cli.h"
 #include "cli/model_metrics.h"
+#include "cli/sample_input.h"
 #include "series/follow/follow.h"
-#include "series/join/join_files.h"
 #include "text/units.h"
 
 static struct follow_options following;
 static const char *backlog;
-static bool follow, normalise;
+static bool follow;
 static struct text_list models;
 
 static const struct cli_option options[] = {
@@ -16,7 +16,6 @@ static const struct cli_option options[] = {
     TEXT(0, "backlog", "SIZE", &backlog, "and read only its last SIZE, such as 16M"),
     FLAG(0, "once", &following.once, "and end where the files end now"),
     LIST('m', "model", "FILE", &models, "read only the metrics that a model reads"),
-    FLAG(0, "normalise", &normalise, "give each device its columns, as tscheck needs them"),
     {0},
 };
 
@@ -35,12 +34,12 @@ static int run(struct job *job, struct error *err)
         return fail_usage(err, "--backlog takes a size such as 16M, not '%s'", backlog);
     following.backlog = size.value;
     job->reading.wide = true;
-    job->reading.normalise = normalise;
     struct model_metrics metrics = {0};
     int status = model_metrics_load(&metrics, &models, &job->reading, err);
     if (status == 0)
         status = follow ? follow_and_join(&job->operands, &following, &job->reading, job->out, err)
-                        : join_files(&job->operands, &job->reading, job->sink, job->out, err);
+                        : job_read_samples(job, (struct log_options){.twins = TWINS_ARE_SOURCES},
+                                           job->sink, err);
     model_metrics_free(&metrics);
     return status;
 }

@@ -1,3 +1,4 @@
+#include "cli/sample_input.h"
 #include "cli/signal_options.h"
 #include "detect/peers/peer_stage.h"
 #include "verdict/ranking.h"
@@ -27,7 +28,8 @@ static int run(struct job *job, struct error *err)
     bool ranks = job->writing.format == FORMAT_TABLE && job->writing.table.abridged;
     if (ranks)
         writer_use_printer(job->out, ranking_sink_new);
-    return job_pump_joined(job, peer_stage_new(&comparing, job->sink), err);
+    return job_pump_samples(job, (struct log_options){.needs_time_order = true},
+                            peer_stage_new(&comparing, job->sink), err);
 }
 
 int main(int argc, char **argv)

@@ -1,3 +1,4 @@
+#include "cli/sample_input.h"
 #include "cli/signal_options.h"
 #include "series/signals/signal_stage.h"
 #include "signal/list.h"
@@ -27,7 +28,8 @@ static int run(struct job *job, struct error *err)
         return signal_list_write(job->sink, err);
     if (signal_options_parse(&given, &converting, err) < 0)
         return -1;
-    return job_pump_joined(job, signal_stage_new(&converting, in_detail, job->sink), err);
+    return job_pump_samples(job, (struct log_options){0},
+                            signal_stage_new(&converting, in_detail, job->sink), err);
 }
 
 int main(int argc, char **argv)

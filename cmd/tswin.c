@@ -1,6 +1,7 @@
 /* tswin cuts samples into windows. */
 #include "cli/cli.h"
 #include "cli/model_metrics.h"
+#include "cli/sample_input.h"
 #include "cli/window_options.h"
 #include "stream/rename.h"
 
@@ -21,7 +22,6 @@ static int run(struct job *job, struct error *err)
 {
     /* Which columns are needed shows only after renaming. */
     struct read_options *reading = renames.count ? NULL : &job->reading;
-    job->reading.wide = true;
     if (reading)
         reading->needed = window_needs(&given.options);
     struct model_metrics metrics = {0};
@@ -31,8 +31,9 @@ static int run(struct job *job, struct error *err)
         status = window_options_parse(
             &given, metrics.schema ? &metrics.schema->recipe : &(struct recipe){0}, err);
     if (status == 0)
-        status =
-            job_pump(job, renamer_new(&renames, windower_new(&given.options, job->sink), err), err);
+        status = job_pump_samples(
+            job, (struct log_options){.twins = TWINS_ARE_RUNS},
+            renamer_new(&renames, windower_new(&given.options, job->sink), err), err);
     model_metrics_free(&metrics);
     return status;
 }

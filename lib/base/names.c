@@ -38,6 +38,20 @@ size_t names_add(struct names *names, const char *name)
     return *slot - 1;
 }
 
+void names_replace(struct names *names, size_t number, const char *name)
+{
+    /* The names that were placed past the old one must move up. */
+    size_t mask = names->slot_count - 1,
+           at = (size_t)(slot_of(names, names->items[number]) - names->slots);
+    names->slots[at] = 0;
+    for (uint32_t moved; (moved = names->slots[at = (at + 1) & mask]);) {
+        names->slots[at] = 0;
+        *slot_of(names, names->items[moved - 1]) = moved;
+    }
+    replace_text(&names->items[number], name);
+    *slot_of(names, name) = (uint32_t)number + 1;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

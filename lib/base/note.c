@@ -24,6 +24,7 @@ static struct {
 static void (*note_listener)(const char *message);
 static int mutings;
 static bool drops_repeats;
+static _Atomic size_t unread;
 
 void note_mute(bool mutes)
 {
@@ -99,6 +100,16 @@ void note_skipped(size_t *count, const char *file, uint64_t line, const char *wh
     if (++*count <= DESCRIBED_EVENTS && note_listener && !mutings &&
         count_file(file, why) <= DESCRIBED_FILES)
         note("%s:%llu: skipped: %s", file, (unsigned long long)line, why);
+}
+
+void count_unread_lines(size_t count)
+{
+    unread += mutings ? 0 : count;
+}
+
+size_t unread_lines(void)
+{
+    return unread;
 }
 
 void note_sum_up(void)

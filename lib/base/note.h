@@ -19,6 +19,9 @@ void note_tally(size_t *count, const char *format, ...) PRINTF_LIKE(2);
 
 /* Tallies a line that was skipped. One reason is described for the first few files only. */
 void note_skipped(size_t *count, const char *file, uint64_t line, const char *why);
+/* Counts lines that were left out as damaged, for a report that must own up to them. */
+void count_unread_lines(size_t count);
+size_t unread_lines(void);
 /* Reports the reasons that were not described for every file. Call it at the end of a run. */
 void note_sum_up(void);
 

@@ -166,7 +166,7 @@ int cli_main(const struct tool *tool, int argc, char **argv)
         status = run(&chosen, &err);
 
     const struct input *last = job.in ? reader_input(job.in) : NULL;
-    bool read_a_file = last && !last->live;
+    bool read_a_file = job.has_read_a_file || (last && !last->live);
     reader_free(job.in);
     note_sum_up();
     console_clear_progress();

@@ -13,7 +13,8 @@ struct job {
     unsigned threads;
     struct reader *in;
     struct writer *out;
-    struct sink *sink; /* the writer's */
+    struct sink *sink;    /* the writer's */
+    bool has_read_a_file; /* and not through `in`; a signal then fails the run */
 };
 
 struct tool {

@@ -7,6 +7,7 @@
 struct model_metrics {
     struct schema *schema; /* with the models' recipe */
     struct names forms;    /* of the names, as a binding matches them */
+    struct names last_words;
 };
 
 /* With no paths it does nothing. If `reading` is not NULL, it is set to read only such metrics, and

@@ -1,7 +1,5 @@
 #include "cli/signal_options.h"
 
-#include "series/join/join_files.h"
-#include "stream/source_name.h"
 #include "text/timestamp.h"
 #include "text/units.h"
 
@@ -24,28 +22,4 @@ int signal_options_parse(const struct signal_arguments *given, struct signal_opt
                           given->memory);
     options->size = (struct machine_size){(double)given->cores, memory.value};
     return parse_period_option("period", given->period, &options->period, err);
-}
-
-static bool needs_no_join(const struct text_list *operands)
-{
-    if (operands->count != 1)
-        return operands->count == 0;
-    const char *file;
-    char *source = split_source_name(operands->items[0], &file);
-    bool is_named = source != NULL;
-    free(source);
-    return !is_named;
-}
-
-int job_pump_joined(struct job *job, struct sink *stage, struct error *err)
-{
-    job->reading.wide = job->reading.in_order = true;
-    job->reading.normalise = true;
-    if (needs_no_join(&job->operands))
-        return job_pump(job, stage, err);
-    int status = join_files(&job->operands, &job->reading, stage, job->out, err) < 0
-                     ? -1
-                     : sink_finish(stage, err);
-    sink_free(stage);
-    return status;
 }

@@ -1,4 +1,4 @@
-/* The options and the input that tssignal, tscheck, tsdetect and tspeers share. */
+/* The options that tssignal, tscheck, tsdetect and tspeers share. */
 #pragma once
 
 #include "cli/cli.h"
@@ -23,5 +23,3 @@ MUST_CHECK int signal_options_parse(const struct signal_arguments *given,
 /* Reads the value of --`option` as a time of a millisecond or more. NULL gives 0. */
 MUST_CHECK int parse_period_option(const char *option, const char *text, double *seconds,
                                    struct error *err);
-/* Joins the job's files, pumps their samples through a stage, and frees the stage. */
-MUST_CHECK int job_pump_joined(struct job *job, struct sink *stage, struct error *err);

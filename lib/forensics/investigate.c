@@ -1,5 +1,6 @@
 #include "forensics/investigate.h"
 
+#include "base/note.h"
 #include "base/sort.h"
 #include "forensics/analysis/around.h"
 #include "forensics/analysis/classify.h"
@@ -15,7 +16,7 @@
 #include "forensics/detectors/model_episodes.h"
 #include "forensics/detectors/sample_stage.h"
 #include "forensics/detectors/service_states.h"
-#include "forensics/input/log_reading.h"
+#include "series/input/log_reading.h"
 
 enum { FEWEST_SAMPLES = 3, SAMPLES_OF_A_HINT = 20 };
 
@@ -51,20 +52,23 @@ static int check_coverage(struct investigation *self, struct error *err)
     return 0;
 }
 
-static int read_samples(struct investigation *self, const struct log_set *logs, struct writer *out,
+static int read_samples(struct investigation *self, struct log_set *logs, struct writer *out,
                         struct error *err)
 {
     struct sink *detections = sample_stage_new(self, true);
     struct sink *filter = filter_new(&self->options->filtering, detections, err);
-    int status = filter ? log_set_read_samples(logs, false, filter, out, err) : -1;
-    if (status == 0)
-        status = sink_finish(detections, err);
+    long left_out = filter ? log_set_read_samples(logs, false, filter, out, err) : -1;
+    int status = left_out < 0 ? -1 : sink_finish(detections, err);
+    self->mistimed_rows += status == 0 ? (size_t)left_out : 0;
+    if (self->mistimed_rows)
+        add_line(&self->remarks, "Left out %zu row%s with a wrong time, or none.",
+                 self->mistimed_rows, plural(self->mistimed_rows));
     sink_free(filter);
     sink_free(detections);
     return status;
 }
 
-static int read_logs(struct investigation *self, const struct log_set *logs, struct writer *out,
+static int read_logs(struct investigation *self, struct log_set *logs, struct writer *out,
                      struct error *err)
 {
     if (rules_load(&self->rules, &self->options->rules, NULL, err) < 0 ||
@@ -80,7 +84,12 @@ static int read_logs(struct investigation *self, const struct log_set *logs, str
         if (logs->files[i].probe.kind == LOG_OF_STATES &&
             read_state_table(self, logs, &logs->files[i], err) < 0)
             return -1;
-    return read_events(self, logs, err) < 0 ? -1 : check_coverage(self, err);
+    if (read_events(self, logs, err) < 0)
+        return -1;
+    if (unread_lines())
+        add_line(&self->remarks, "Left out %zu line%s that could not be read.", unread_lines(),
+                 plural(unread_lines()));
+    return check_coverage(self, err);
 }
 
 static int by_time(const void *left, const void *right)
@@ -178,7 +187,7 @@ static void analyse(struct investigation *self)
     add_context(self);
 }
 
-int investigate(struct investigation *self, const struct log_set *logs, struct writer *out,
+int investigate(struct investigation *self, struct log_set *logs, struct writer *out,
                 struct error *err)
 {
     struct report model = {0};

@@ -29,6 +29,7 @@ struct investigation {
     struct ranking peers;
     const char *normal_class;
     bool has_event_logs, has_states;
+    size_t mistimed_rows;
 
     struct finding_list findings; /* the gravest first */
     struct names context;         /* a line for each thing that is worth knowing, and no fault */

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/note.h"
+#include "format/churn.h"
 #include "format/csv/row.h"
 #include "format/json_reader.h"
 #include "text/escape.h"
@@ -21,12 +22,14 @@ struct json_lines {
     struct json_reader *json;
     struct level levels[MAX_NESTING + 1]; /* of the open objects and arrays, from the row's own */
     size_t depth;
-    bool is_in_array;
+    bool is_in_array, has_other_names;
     struct buf name;
 
     struct names names;
     enum first_value { ONLY_NULL, NUMBERS, STRINGS } * types; /* by name */
-    size_t type_capacity, name_bytes;
+    uint64_t *last_seen;                                      /* by name */
+    struct churn churn;
+    size_t type_capacity, seen_capacity, name_bytes, reviewed;
     size_t latest; /* the name of the object's latest value, or NOT_FOUND */
     struct csv_record record;
     struct csv_layout layout;
@@ -100,6 +103,7 @@ void json_lines_free(struct json_lines *reader)
     buf_free(&reader->name);
     names_free(&reader->names);
     free(reader->types);
+    free(reader->last_seen);
     csv_record_free(&reader->record);
     csv_layout_free(&reader->layout);
     csv_row_free(&reader->row);
@@ -112,10 +116,30 @@ uint64_t json_lines_line(const struct json_lines *reader)
     return json_line(reader->json);
 }
 
+/* If most names have not come for long, all are forgotten, and the next object names the columns.
+ */
+static void review_names(struct json_lines *reader)
+{
+    size_t dead = 0, count = reader->names.count;
+    for (size_t i = 0; count > reader->reviewed && i < count; i++)
+        dead += churn_is_dead(&reader->churn, reader->last_seen[i]);
+    reader->reviewed = count;
+    if (!churn_is_due(dead, count))
+        return;
+    while (!churn_is_dead(&reader->churn, reader->last_seen[--count]))
+        continue;
+    churn_drop(&reader->churn, reader->names.items[count]);
+    names_free(&reader->names);
+    reader->record.count = reader->name_bytes = reader->reviewed = 0;
+    reader->has_other_names = true;
+}
+
 /* The first text of a record is empty, and stands for each name that the object lacks. */
 static void start_record(struct json_lines *reader)
 {
     struct csv_record *record = &reader->record;
+    review_names(reader);
+    reader->churn.now++;
     record->texts.length = reader->name.length = 0;
     buf_add_char(&record->texts, '\0');
     for (size_t i = 0; i < record->count; i++)
@@ -141,6 +165,9 @@ static size_t find_name(struct json_lines *reader, struct error *err)
     number = names_add(names, name);
     RESERVE(reader->types, reader->type_capacity, number + 1);
     RESERVE(reader->record.starts, reader->record.capacity, number + 1);
+    RESERVE(reader->last_seen, reader->seen_capacity, number + 1);
+    churn_add(&reader->churn, name);
+    reader->has_other_names = true;
     reader->types[number] = ONLY_NULL;
     reader->record.count = number + 1;
     return number;
@@ -152,6 +179,7 @@ static int take_value(struct json_lines *reader, const struct json_token *token,
     size_t number = reader->latest = find_name(reader, err);
     if (number == NOT_FOUND)
         return -1;
+    reader->last_seen[number] = reader->churn.now;
     if (texts->length > MAX_LINE_BYTES)
         return fail(err, "the object passes the limit of 64 MiB; is this the right file?");
     const char *text = token->text;
@@ -216,10 +244,11 @@ static int take_names(struct json_lines *reader, struct error *err)
 static int make_row(struct json_lines *reader, struct error *err)
 {
     struct csv_layout *layout = &reader->layout;
-    if (layout->count != reader->names.count && take_names(reader, err) < 0) {
+    if (reader->has_other_names && take_names(reader, err) < 0) {
         csv_layout_free(layout);
         return -1;
     }
+    reader->has_other_names = false;
     for (size_t i = 0; i < layout->count; i++) {
         if (reader->types[i] == STRINGS && layout->columns[i].use == USE_UNDECIDED) {
             layout->columns[i].use = USE_TEXT;
@@ -266,6 +295,7 @@ static enum read_status read_row(struct json_lines *reader, bool wait, struct er
             return fail_at(err, "%s:%llu", reader->in->name,
                            (unsigned long long)json_lines_line(reader));
         *strchrnul(err->message, ';') = '\0';
+        count_unread_lines(1);
         note_skipped(&reader->skipped, reader->in->name, json_lines_line(reader), err->message);
     }
 }

@@ -155,3 +155,12 @@ bool line_holds(const struct line *line, const char *text)
 {
     return memmem(line->text, line->length, text, strlen(text)) != NULL;
 }
+
+bool line_holds_in_any_case(const struct line *line, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at + length <= line->length; at++)
+        if (strncasecmp(line->text + at, text, length) == 0)
+            return true;
+    return false;
+}

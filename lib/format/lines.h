@@ -45,3 +45,4 @@ struct line line_trimmed(const struct line *line);
 /* Ignores letter case. */
 bool line_starts_with(const struct line *line, const char *prefix);
 bool line_holds(const struct line *line, const char *text);
+bool line_holds_in_any_case(const struct line *line, const char *text);

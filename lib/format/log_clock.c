@@ -50,15 +50,15 @@ static double read_yearless(const struct log_clock *clock, const char *stamp)
     return NAN;
 }
 
-static double read_stamp(const struct log_clock *clock, const struct log_line *line)
+double log_clock_read(const struct log_clock *clock, enum stamp_form form, const char *stamp)
 {
     double seconds;
-    if (line->form == STAMP_YEARLESS)
-        seconds = read_yearless(clock, line->stamp);
-    else if (!parse_time(line->stamp, &seconds))
+    if (form == STAMP_YEARLESS)
+        seconds = read_yearless(clock, stamp);
+    else if (form == STAMP_UPTIME || !parse_time(stamp, &seconds))
         return NAN;
-    return line->form == STAMP_EXACT ? seconds
-                                     : first_reading_from(seconds, clock->minute_time - disorder);
+    return form == STAMP_EXACT ? seconds
+                               : first_reading_from(seconds, clock->minute_time - disorder);
 }
 
 /* A local stamp is read only when its minute changes, as reading it takes longer than all else. */
@@ -71,7 +71,7 @@ void log_clock_advance(struct log_clock *clock, const struct log_line *line)
     size_t length = min_size(strcspn(line->stamp, ":") + strlen(":00"), sizeof clock->minute);
     if (memcmp(clock->minute, line->stamp, length) != 0) {
         memcpy(clock->minute, line->stamp, length);
-        clock->minute_time = read_stamp(clock, line);
+        clock->minute_time = log_clock_read(clock, line->form, line->stamp);
     }
 }
 
@@ -109,7 +109,7 @@ double log_clock_time(struct log_clock *clock, const struct log_line *line)
 {
     if (line->form == STAMP_UPTIME)
         return time_of_uptime(clock, line->uptime);
-    double seconds = read_stamp(clock, line);
+    double seconds = log_clock_read(clock, line->form, line->stamp);
     char text[TIME_TEXT_BYTES];
     if (isnan(seconds) && first_time(&clock->noted_stamp))
         note("%s: '%.*s' is not a time, so its event has none; write the log with LC_ALL=C",

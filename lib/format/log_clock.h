@@ -32,3 +32,5 @@ double log_clock_time(struct log_clock *clock, const struct log_line *line);
 
 /* Returns when this machine booted, as dmesg -T reckons it. */
 double local_boot_time(void);
+/* Returns the time of a stamp, or NaN, and says nothing. */
+double log_clock_read(const struct log_clock *clock, enum stamp_form form, const char *stamp);

@@ -108,8 +108,12 @@ static char *end_of_bracketed_date(char *text)
 /* Returns the space after a stamp that has no brackets, or NULL. */
 static char *end_of_bare_stamp(char *text, enum stamp_form *form)
 {
-    *form = is_digit(*text) ? STAMP_EXACT : STAMP_YEARLESS;
-    char *end = after_shape(text, is_digit(*text) ? "9999-99-99T99:99:99" : "aaa _9 99:99:99");
+    /* journalctl -o short-full adds the day of the week and the zone. */
+    char *end = after_shape(text, "aaa 9999-99-99 99:99:99 a");
+    *form = end || is_digit(*text) ? STAMP_EXACT : STAMP_YEARLESS;
+    if (end)
+        return strchr(end, ' ');
+    end = after_shape(text, is_digit(*text) ? "9999-99-99T99:99:99" : "aaa _9 99:99:99");
     if (!end)
         end = after_shape(text, is_digit(*text) ? "9999999999." : "aaa 9 99:99:99");
     while (end && (is_digit(*end) || (*end && strchr(".,+-:Z", *end))))
@@ -156,6 +160,38 @@ static enum log_line_kind split_syslog(char *text, struct log_line *line)
     return LOG_ENTRY;
 }
 
+/* Skips RFC 5424's structured data: a dash, or elements in brackets, in which \] is no end. */
+static char *after_structured_data(char *text)
+{
+    while (*text == '[') {
+        for (; *text && *text != ']'; text++)
+            text += *text == '\\' && text[1];
+        text += *text == ']';
+    }
+    return after_space(text + (*text == '-'));
+}
+
+/* Splits "STAMP HOST PROGRAM PID ID DATA MESSAGE", which follows the version in RFC 5424. */
+static enum log_line_kind split_rfc5424(char *text, bool from_program, struct log_line *line)
+{
+    enum { STAMP, HOST, PROGRAM, WORDS = 5 };
+    char *words[WORDS];
+    for (size_t i = 0; i < WORDS; i++)
+        words[i] = strsep(&text, " ");
+    if (!text)
+        return LOG_UNKNOWN;
+    line->form = STAMP_EXACT;
+    line->stamp = words[STAMP];
+    line->host = strcmp(words[HOST], "-") == 0 ? NULL : words[HOST];
+    if (!from_program && strcmp(words[PROGRAM], "kernel") == 0) {
+        char *message = after_structured_data(text);
+        message = after_space(message + (after_shape(message, "\xef\xbb\xbf") ? 3 : 0));
+        char *rest = after_uptime(message, &line->uptime);
+        line->message = after_caller(rest ? rest : message);
+    }
+    return LOG_ENTRY;
+}
+
 static enum log_line_kind kind_of_remark(char *text)
 {
     return after_shape(text, "-- Reboot --") ||
@@ -174,6 +210,8 @@ enum log_line_kind log_line_split(char *text, enum uptime_layout *layout, struct
         return kind_of_remark(text);
     bool from_program = false;
     text = after_priority(text, &from_program);
+    if (after_shape(text, "1 9999-99-99T"))
+        return split_rfc5424(text + 2, from_program, line);
     char *message, *end;
     if ((message = after_uptime(text, &line->uptime))) {
         if (*layout == UPTIME_UNDECIDED)

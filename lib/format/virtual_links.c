@@ -1,5 +1,7 @@
 #include "format/virtual_links.h"
 
+#include <ctype.h>
+
 #include "base/arith.h"
 #include "base/cstring.h"
 
@@ -22,7 +24,8 @@ bool is_virtual_link(const char *name)
         "tun[0-9]*", "tunl[0-9]*", "vxlan*", "genev_sys_*"};
     // clang-format on
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (*patterns[i] == *name && glob_matches(patterns[i], name))
+        if (*patterns[i] == tolower((unsigned char)*name) &&
+            fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/mem.h"
 #include "base/note.h"
+#include "frame/former_names.h"
 #include "frame/kernel/compact_cells.h"
 
 #define AMBIGUOUS (NOT_FOUND - 1)
@@ -72,8 +73,22 @@ static void form_index_free(struct form_index *index)
 struct loose_matcher {
     const struct names *wanted, *found;
     struct form_index of_wanted, of_found, by_lower_case;
-    bool noted_case;
+    struct former_names former;
+    bool has_noted;
 };
+
+/* Refuses a column that is wanted under its own name. */
+static size_t take_for(struct loose_matcher *matcher, size_t number, const char *name)
+{
+    if (number >= AMBIGUOUS ||
+        names_find(matcher->wanted, matcher->found->items[number]) != NOT_FOUND)
+        return NOT_FOUND;
+    if (!matcher->has_noted)
+        note("took column '%s' for '%s', and any others likewise", matcher->found->items[number],
+             name);
+    matcher->has_noted = true;
+    return number;
+}
 
 static size_t match_loosely(struct loose_matcher *matcher, const char *name)
 {
@@ -97,14 +112,7 @@ static size_t match_in_any_case(struct loose_matcher *matcher, const char *name)
     char *lower = name_in_lower_case(name);
     size_t number = owner_of(&matcher->by_lower_case, lower);
     free(lower);
-    if (number >= AMBIGUOUS ||
-        names_find(matcher->wanted, matcher->found->items[number]) != NOT_FOUND)
-        return NOT_FOUND;
-    if (!matcher->noted_case)
-        note("took column '%s' for '%s', and any others likewise", matcher->found->items[number],
-             name);
-    matcher->noted_case = true;
-    return number;
+    return take_for(matcher, number, name);
 }
 
 static void begin(struct binding *binding, size_t count)
@@ -168,7 +176,8 @@ static long bind_names(struct binding *binding, const struct names *wanted,
                        struct error *err)
 {
     begin(binding, wanted->count);
-    struct loose_matcher matcher = {.wanted = wanted, .found = &found->names};
+    struct loose_matcher matcher = {
+        .wanted = wanted, .found = &found->names, .former.found = found};
     struct names absent = {0};
     size_t unbound = 0, unused = 0;
     for (size_t i = 0; i < wanted->count; i++) {
@@ -177,9 +186,13 @@ static long bind_names(struct binding *binding, const struct names *wanted,
             number = match_loosely(&matcher, wanted->items[i]);
         if (number == NOT_FOUND)
             number = match_in_any_case(&matcher, wanted->items[i]);
+        if (number == NOT_FOUND)
+            number = take_for(&matcher, former_names_find(&matcher.former, wanted->items[i]),
+                              wanted->items[i]);
         if (number < AMBIGUOUS && !column_is_field(&found->columns[number]))
             binding->columns[i] = &found->columns[number];
-        else if (columns && columns[i].may_be_absent)
+        else if (columns && (columns[i].may_be_absent || (matcher.former.forms.count > 0 &&
+                                                          was_number_of_device(wanted->items[i]))))
             unused++;
         else if (number == NOT_FOUND)
             names_add(&absent, wanted->items[i]);
@@ -193,6 +206,7 @@ static long bind_names(struct binding *binding, const struct names *wanted,
     form_index_free(&matcher.of_wanted);
     form_index_free(&matcher.of_found);
     form_index_free(&matcher.by_lower_case);
+    former_names_free(&matcher.former);
     finish(binding, found);
     return unbound > 0 && unbound + unused == wanted->count ? -1 : (long)unbound;
 }

@@ -1,5 +1,7 @@
 #include "frame/leaders.h"
 
+#include <strings.h>
+
 #include "base/mem.h"
 
 #define SOURCE "::top"
@@ -16,7 +18,7 @@ char *leader_column_name(enum leader_kind kind, enum leader_part part)
 
 bool is_leader_column(const char *name)
 {
-    const char *source = strstr(name, SOURCE);
+    const char *source = strcasestr(name, SOURCE);
     return source && (!source[strlen(SOURCE)] || source[strlen(SOURCE)] == ':');
 }
 
@@ -28,7 +30,7 @@ const struct column *leader_column(const struct schema *schema, enum leader_kind
     const struct column *found = NULL;
     for (size_t i = 0; i < schema->count && !found; i++) {
         const char *other = schema->columns[i].name;
-        if (*other == *name && strncmp(other, name, length) == 0 && is_leader_column(other))
+        if (strncasecmp(other, name, length) == 0 && is_leader_column(other))
             found = &schema->columns[i];
     }
     free(name);

@@ -11,8 +11,8 @@ const char *const role_names[] = {"key", "value", "difference", NULL};
 
 bool is_bookkeeping_name(const char *name)
 {
-    static const char *const names[] = {"Time_usec", "component_id", "app_id", NULL};
-    return text_index(names, name) != NOT_FOUND;
+    return strcasecmp(name, "Time_usec") == 0 || strcasecmp(name, "component_id") == 0 ||
+           strcasecmp(name, "app_id") == 0;
 }
 
 bool column_is_metric(const struct column *column)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cstring.h"
 #include "base/mem.h"
 
 /* A temporary name is the target's name plus a small number, and its writer holds a lock on the
@@ -52,6 +53,39 @@ static bool is_name_of(const char *name, int fd)
 static bool try_lock(int fd)
 {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+/* The lock is on a file beside it, as the file itself is replaced. Where that cannot be made, the
+ * replacement will fail and say why. */
+int file_claim_take(struct file_claim *claim, const char *path, struct error *err)
+{
+    char *target = realpath(path, NULL),
+         *name = mem_format("%s.vitals.lock", text_or(target, path));
+    free(target);
+    for (int fd; (fd = open(name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) >= 0;
+         close(fd)) {
+        if (!try_lock(fd)) {
+            close(fd);
+            free(name);
+            return fail(err, "%s: another run is using it; give each run a file of its own", path);
+        }
+        if (is_name_of(name, fd)) {
+            *claim = (struct file_claim){name, fd};
+            return 0;
+        }
+    }
+    free(name);
+    return 0;
+}
+
+void file_claim_release(struct file_claim *claim)
+{
+    if (claim->lock_name) {
+        unlink(claim->lock_name);
+        close(claim->fd);
+    }
+    free(claim->lock_name);
+    *claim = (struct file_claim){0};
 }
 
 static void remove_leftovers(const char *target)

@@ -20,5 +20,15 @@ void atomic_file_close(struct atomic_file *file);
 /* Removes the temporary names of the open replacements. Safe in a signal handler. */
 void atomic_file_abandon(void);
 
+/* Keeps other runs from a file that this one will replace. Zeroed means that nothing is held. */
+struct file_claim {
+    char *lock_name;
+    int fd;
+};
+
+/* Fails if another run has claimed the file. */
+MUST_CHECK int file_claim_take(struct file_claim *claim, const char *path, struct error *err);
+void file_claim_release(struct file_claim *claim);
+
 /* Opens an unnamed temporary file in $TMPDIR, and returns its descriptor. */
 MUST_CHECK int open_scratch_file(struct error *err);

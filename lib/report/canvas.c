@@ -4,6 +4,7 @@
 
 #include "report/html.h"
 #include "report/phrases.h"
+#include "text/timestamp.h"
 
 enum { TICK_PIXELS = 80, DAY = 86400, MAX_TICKS = 50 };
 

@@ -20,12 +20,6 @@ PRINTF_LIKE(1) static struct phrase phrase_of(const char *format, ...)
     return phrase;
 }
 
-bool is_date(double seconds)
-{
-    char text[TIME_TEXT_BYTES];
-    return strchr(format_time(seconds, text), ':') != NULL;
-}
-
 static enum size_unit size_unit_of(const char *metric)
 {
     struct column_meaning meaning;

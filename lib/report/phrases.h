@@ -15,7 +15,6 @@ struct unit {
     const char *name; /* with its leading space, if it needs one */
 };
 
-bool is_date(double seconds);
 /* These return the unit that suits values up to `largest`. */
 struct unit unit_of_size(enum size_unit size, double largest);
 struct unit unit_for(const char *metric, double largest);

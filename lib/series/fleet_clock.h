@@ -18,6 +18,7 @@ struct clock_link {
     double seen_at;       /* the fleet's at its latest sample */
     uint64_t tick;
     unsigned company; /* how many of its samples in a row had another node's between them */
+    bool has_had_company;
 };
 
 static inline void fleet_clock_tick(struct fleet_clock *fleet, struct clock_link *link, double time)
@@ -33,6 +34,7 @@ static inline void fleet_clock_tick(struct fleet_clock *fleet, struct clock_link
     link->spacing = step > 0 ? step : link->spacing;
     link->company =
         link->tick && fleet->ticks > link->tick ? link->company + (link->company < 8) : 0;
+    link->has_had_company |= link->company >= 3;
     link->seen_at = fleet->elapsed = fmax(fleet->elapsed, link->position);
     link->tick = ++fleet->ticks;
     link->time = time;

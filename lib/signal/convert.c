@@ -20,7 +20,8 @@ struct converter_input {
 
 void converter_init(struct converter *converter, struct machine_size size)
 {
-    *converter = (struct converter){.restarts = quantity_find("raw.restarts"),
+    *converter = (struct converter){.latest_time = NAN,
+                                    .restarts = quantity_find("raw.restarts"),
                                     .has_job = quantity_find("raw.has_job"),
                                     .gpu_series = quantity_find("raw.gpu_series"),
                                     .boot_time = quantity_find("raw.boot_time"),
@@ -35,9 +36,10 @@ void converter_free(struct converter *converter)
     evaluator_free(&converter->evaluator);
     formulas_free(&converter->formulas);
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
-        names_free(&converter->devices[kind]);
-    names_free(&converter->input_keys);
+        slot_table_free(&converter->devices[kind]);
+    slot_table_free(&converter->input_keys);
     free(converter->inputs);
+    free(converter->link_layers);
 }
 
 static double *input_value(const struct converter *converter, size_t quantity, size_t device)
@@ -59,19 +61,23 @@ static void add_input(struct converter *converter, const struct column *column, 
                       size_t source, size_t series, const struct meaning *meaning)
 {
     const struct quantity *quantity = &quantities[meaning->quantity];
+    /* A GPU that has gone is a fault, so it keeps its number. */
     char *key = mem_format("%zu %s", meaning->quantity, column->name);
     RESERVE(converter->inputs, converter->input_capacity, converter->input_count + 1);
     converter->inputs[converter->input_count] = (struct converter_input){
         .quantity = meaning->quantity,
         .device = quantity->kind == OF_NODE
                       ? 0
-                      : names_add(&converter->devices[quantity->kind], meaning->device),
+                      : slot_table_take(&converter->devices[quantity->kind], meaning->device,
+                                        converter->headers,
+                                        quantity->kind == OF_GPU ? NAN : converter->latest_time),
         .group = group,
         .source = source,
         .series = series,
         .order = converter->input_count,
         .slot = column->slot,
-        .history = names_add(&converter->input_keys, key),
+        .history = slot_table_take(&converter->input_keys, key, converter->headers,
+                                   converter->latest_time),
         .column_type = column->type,
         .type = meaning->type,
         .combination = meaning->type == METRIC_TALLY ? COMBINE_SUM : quantity->combination,
@@ -89,7 +95,7 @@ static void drop_totals(struct converter *converter)
     for (size_t i = 0; i < converter->input_count; i++) {
         const struct converter_input *input = &converter->inputs[i];
         enum device_kind kind = quantities[input->quantity].kind;
-        is_unnamed[i] = kind == OF_NODE || !*converter->devices[kind].items[input->device];
+        is_unnamed[i] = kind == OF_NODE || !*converter->devices[kind].names.items[input->device];
         has_devices[input->quantity] |= !is_unnamed[i];
     }
     size_t kept = 0;
@@ -151,7 +157,7 @@ static void prepare_evaluator(struct converter *converter)
     is_given[operations[converter->gpu_series]] |=
         converter->evaluator.is_knowable && converter_can_give(converter, converter->gpu_series);
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
-        devices[kind] = converter->devices[kind].count;
+        devices[kind] = converter->devices[kind].names.count;
     evaluator_prepare(&converter->evaluator, devices, is_given);
     free(is_given);
 }
@@ -159,7 +165,16 @@ static void prepare_evaluator(struct converter *converter)
 void converter_bind(struct converter *converter, const struct schema *schema)
 {
     converter->job_slot = key_slots_of(schema).job;
+    converter->headers++;
     find_inputs(converter, schema);
+    const struct names *links = &converter->devices[OF_LINK].names;
+    RESIZE(converter->link_layers, links->count);
+    for (size_t i = 0; i < links->count; i++) {
+        if (converter->devices[OF_LINK].slots[i].born < converter->headers)
+            continue;
+        converter->link_layers[i] = link_layer_of(links->items[i]);
+        converter->has_stacked_links |= converter->link_layers[i] > LINK_FABRIC_PORT;
+    }
     prepare_evaluator(converter);
     for (size_t i = 0; i < converter->input_count; i++) {
         struct converter_input *input = &converter->inputs[i], *next = input + 1;
@@ -171,6 +186,18 @@ void converter_bind(struct converter *converter, const struct schema *schema)
         input->repeats =
             input->is_of_gpu && i > 0 && !input[-1].ends_run && input[-1].series == input->series;
     }
+}
+
+double converter_traffic(const struct converter *converter, size_t quantity)
+{
+    double sums[LINK_LAYERS];
+    for (size_t layer = 0; layer < LINK_LAYERS; layer++)
+        sums[layer] = NAN;
+    for (size_t i = 0; i < converter->devices[OF_LINK].names.count; i++) {
+        double *sum = &sums[converter->link_layers[i]];
+        *sum = combine(COMBINE_SUM, *sum, *converter_value(converter, quantity, i));
+    }
+    return traffic_of_layers(sums);
 }
 
 const char *converter_missing_option(const struct converter *converter)
@@ -260,15 +287,23 @@ static double find_restart(const struct converter *converter, struct converter_s
     return is_known ? (double)restarted : NAN;
 }
 
+static void clear_new_inputs(const struct converter *converter, struct converter_state *state)
+{
+    const struct slot_table *keys = &converter->input_keys;
+    if (state->metric_count < keys->names.count)
+        RESIZE(state->metrics, state->metric_count = keys->names.count);
+    for (size_t i = 0; i < keys->names.count; i++)
+        if (keys->slots[i].born > state->header)
+            state->metrics[i] = (struct metric_history){0};
+    state->header = converter->headers;
+}
+
 void converter_run(struct converter *converter, struct converter_state *state,
                    const struct row *row, double time, double spacing)
 {
-    if (state->metric_count < converter->input_keys.count) {
-        RESIZE(state->metrics, converter->input_keys.count);
-        memset(state->metrics + state->metric_count, 0,
-               (converter->input_keys.count - state->metric_count) * sizeof *state->metrics);
-        state->metric_count = converter->input_keys.count;
-    }
+    if (state->header != converter->headers)
+        clear_new_inputs(converter, state);
+    converter->latest_time = fmax(converter->latest_time, time);
     struct counter_moves moves = read_inputs(converter, state, row, time, spacing);
     if (converter_can_give(converter, converter->restarts))
         *input_value(converter, converter->restarts, 0) =
@@ -278,7 +313,7 @@ void converter_run(struct converter *converter, struct converter_state *state,
         *input_value(converter, converter->has_job, 0) = job && strcmp(job, "0") != 0;
     }
     if (converter_can_give(converter, converter->gpu_series)) {
-        for (size_t gpu = 0; gpu < converter->devices[OF_GPU].count; gpu++) {
+        for (size_t gpu = 0; gpu < converter->devices[OF_GPU].names.count; gpu++) {
             double *series = input_value(converter, converter->gpu_series, gpu);
             *series = isnan(*series) ? 0 : *series;
         }

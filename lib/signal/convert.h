@@ -5,11 +5,14 @@
 #include "signal/expression/evaluate.h"
 #include "signal/formulas.h"
 #include "signal/quantities.h"
+#include "signal/slot_table.h"
+#include "signal/stacked_devices.h"
 
 /* What the converter remembers of one node. Zeroed means empty. */
 struct converter_state {
     struct metric_history *metrics;
     size_t metric_count;
+    uint64_t header; /* of its latest row */
     bool has_boot_time, has_uptime;
     double boot_time, boot_time_read_at, uptime;
 };
@@ -17,10 +20,14 @@ struct converter_state {
 struct converter {
     struct formulas formulas;
     struct evaluator evaluator;
-    struct names devices[DEVICE_KINDS]; /* of every header so far; "" is one with no name */
-    struct names input_keys;            /* numbers the inputs, alike under every header */
+    struct slot_table devices[DEVICE_KINDS]; /* "" is one with no name */
+    struct slot_table input_keys;            /* numbers the inputs, alike under every header */
+    uint64_t headers;
+    double latest_time; /* of any row so far */
     struct converter_input *inputs;
     size_t input_count, input_capacity, counter_count;
+    enum link_layer *link_layers; /* by device */
+    bool has_stacked_links;
     size_t job_slot;
     size_t restarts, has_job, gpu_series, boot_time, uptime, restart_mark; /* quantities */
 };
@@ -52,9 +59,14 @@ static inline const double *converter_value(const struct converter *converter, s
     return evaluator_value(&converter->evaluator, converter->formulas.results[quantity], device);
 }
 
+double converter_traffic(const struct converter *converter, size_t quantity);
+
 /* Returns the quantity's value for all its devices together. */
 static inline double converter_combined(const struct converter *converter, size_t quantity)
 {
+    if (converter->has_stacked_links && quantities[quantity].is_traffic &&
+        quantities[quantity].kind == OF_LINK)
+        return converter_traffic(converter, quantity);
     double value = NAN;
     for (size_t i = 0; i < converter_devices(converter, quantity); i++)
         value = combine(quantities[quantity].combination, value,

@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "format/virtual_links.h"
 #include "frame/declared_types.h"
+#include "signal/look_up_cache.h"
 #include "signal/pattern.h"
 #include "signal/quantities.h"
+#include "signal/stacked_devices.h"
 
 /* Whole families of names come last, so that they take no column that a collector knows. */
 static const struct metric_group *const collectors[] = {
@@ -85,23 +88,30 @@ struct search {
     struct byte_pairs pairs;
     struct column_meaning *found;
     size_t excluded_by; /* the first group that does so */
-    bool resembles_counter;
+    bool in_any_case;
+    bool resembles_counter, has_asked_neighbours;
+    struct near_misses near_misses;
+    bool is_distinctive; /* its row has no plain name, or has a signature */
 };
 
-static bool has_column(const struct schema *schema, const char *name, const char *suffix)
+static bool has_column(const struct search *search, const char *name, const char *suffix)
 {
     char column[4 * METRIC_KEY_BYTES];
-    if (!schema || strlen(name) + strlen(suffix) >= sizeof column)
+    if (!search->schema || strlen(name) + strlen(suffix) >= sizeof column)
         return false;
     stpcpy(stpcpy(column, name), suffix);
-    return schema_find(schema, column) != NULL;
+    for (size_t i = 0; search->in_any_case && i < search->schema->count; i++)
+        if (strcasecmp(search->schema->columns[i].name, column) == 0)
+            return true;
+    return schema_find(search->schema, column) != NULL;
 }
 
-static bool has_match(const struct schema *schema, const char *pattern)
+static bool has_match(const struct search *search, const char *pattern)
 {
     char device[DEVICE_NAME_BYTES];
-    for (size_t i = 0; schema && i < schema->count; i++)
-        if (pattern_matches(pattern, schema->columns[i].name, device, sizeof device))
+    for (size_t i = 0; search->schema && i < search->schema->count; i++)
+        if (pattern_matches(pattern, search->schema->columns[i].name, search->in_any_case, device,
+                            sizeof device))
             return true;
     return false;
 }
@@ -110,10 +120,9 @@ static bool has_signature(const struct metric_group *group, const struct search 
 {
     const char *source = search->source, *labels = strchr(search->column, '{');
     for (const char *const *name = group->signature; name && *name; name++)
-        if ((strchr(*name, '*') && has_match(search->schema, *name)) ||
-            (*source && strcmp(source + 2, *name) == 0) ||
-            has_column(search->schema, *name, source) ||
-            (labels && has_column(search->schema, *name, labels)))
+        if ((strchr(*name, '*') && has_match(search, *name)) ||
+            (*source && strcasecmp(source + 2, *name) == 0) || has_column(search, *name, source) ||
+            (labels && has_column(search, *name, labels)))
             return true;
     return group->signature == NULL;
 }
@@ -154,13 +163,25 @@ static void forget_meanings(struct column_meaning *found, size_t group)
     found->count = 0;
 }
 
+/* Anyone might choose such a name as cached, or as mem_free for atop's MEM_free. */
+static bool is_plain_name(const char *pattern)
+{
+    return fnmatch("@(?*([a-z])|+([A-Z])_+([a-z]))", pattern, FNM_EXTMATCH) == 0;
+}
+
 static void try_entry(struct search *search, const struct entry *entry)
 {
     struct column_meaning *found = search->found;
     const struct metric_row *row = entry->row;
     char device[DEVICE_NAME_BYTES];
-    if (!pattern_matches(row->pattern, search->name, device, sizeof device))
+    if (!pattern_matches(row->pattern, search->name, search->in_any_case, device, sizeof device)) {
+        search->near_misses.may_differ_in_case |=
+            !search->in_any_case &&
+            pattern_matches(row->pattern, search->name, true, device, sizeof device);
         return;
+    }
+    search->has_asked_neighbours |= table.groups[entry->group]->signature != NULL;
+    search->near_misses.has_row |= row->quantity && row->type != METRIC_TALLY;
     if (!has_signature(table.groups[entry->group], search)) {
         search->resembles_counter |= row->type == METRIC_COUNTER;
         return;
@@ -175,6 +196,8 @@ static void try_entry(struct search *search, const struct entry *entry)
     if (found->nature == NATURE_UNKNOWN && row->type != METRIC_TALLY)
         found->nature = row->type == METRIC_COUNTER ? NATURE_COUNTER : NATURE_GAUGE;
     add_meaning(found, row, device);
+    search->is_distinctive |=
+        row->quantity && (table.groups[entry->group]->signature || !is_plain_name(row->pattern));
 }
 
 static void try_entries(struct search *search, const struct entries *list)
@@ -189,6 +212,7 @@ static void try_entries(struct search *search, const struct entries *list)
 static void search_table(struct search *search)
 {
     struct column_meaning *found = search->found;
+    search->pairs = byte_pairs_of(search->name, false);
     char key[METRIC_KEY_BYTES];
     size_t number = metric_key(search->name, key) ? names_find(&table.keys, key) : NOT_FOUND;
     if (number != NOT_FOUND)
@@ -200,10 +224,22 @@ static void search_table(struct search *search)
         found->nature = NATURE_AMBIGUOUS;
 }
 
+static void search_once(struct search *search)
+{
+    if (look_up_cache_find(search->name, search->found, &search->near_misses))
+        return;
+    search_table(search);
+    if (search->schema && !search->has_asked_neighbours)
+        look_up_cache_add(search->name, search->found, search->near_misses, search->schema->count);
+}
+
 static bool find_signal(const char *name, struct column_meaning *found)
 {
     const char *colon = strrchr(name, ':');
-    size_t quantity = signal_find(colon ? colon + 1 : name);
+    char key[METRIC_KEY_BYTES];
+    size_t quantity = !strpbrk(colon ? colon : name, "{#") && metric_key(colon ? colon : name, key)
+                          ? signal_find(key)
+                          : NOT_FOUND;
     if (quantity == NOT_FOUND)
         return false;
     found->nature = NATURE_GAUGE;
@@ -214,29 +250,83 @@ static bool find_signal(const char *name, struct column_meaning *found)
     return true;
 }
 
-void metric_look_up(const struct schema *schema, const char *column, struct column_meaning *found)
+static struct search search_for(const struct schema *schema, const char *column, bool in_any_case,
+                                struct column_meaning *found)
 {
-    need_index();
     forget_meanings(found, NOT_FOUND);
     const char *source = metric_source(column);
     char *name = mem_text(column, (size_t)(source - column));
+    struct search search = {.schema = schema,
+                            .column = column,
+                            .name = name,
+                            .source = source,
+                            .found = found,
+                            .excluded_by = NOT_FOUND,
+                            .in_any_case = in_any_case};
     if (!find_signal(name, found))
-        search_table(&(struct search){.schema = schema,
-                                      .column = column,
-                                      .name = name,
-                                      .source = source,
-                                      .pairs = byte_pairs_of(name, false),
-                                      .found = found,
-                                      .excluded_by = NOT_FOUND});
+        (in_any_case ? search_table : search_once)(&search);
     enum declared_type type =
         schema && found->count == 0 ? declared_type_of(&schema->recipe, name) : DECLARED_TYPES;
     if (type != DECLARED_TYPES)
         found->nature = type == DECLARED_COUNTER ? NATURE_COUNTER : NATURE_GAUGE;
-    const struct meaning *first = found->meanings;
-    if (found->count > 0 && quantities[first->quantity].kind == OF_LINK &&
-        is_virtual_link(first->device))
-        found->count = 0;
     free(name);
+    search.name = NULL;
+    return search;
+}
+
+/* A word such as `cached` may be the user's own. It is a collector's only in a header that shows,
+ * by a name such as `memfree`, that a database or a script has changed its letters. */
+static bool has_other_case(const struct schema *schema)
+{
+    static uint64_t latest_id;
+    static bool answer;
+    if (schema->id == latest_id)
+        return answer;
+    latest_id = schema->id;
+    answer = false;
+    struct column_meaning found;
+    for (size_t i = 0; i < schema->count && !answer; i++) {
+        const char *name = schema->columns[i].name;
+        struct search exact = search_for(schema, name, false, &found);
+        answer = exact.near_misses.may_differ_in_case && !exact.near_misses.has_row &&
+                 search_for(schema, name, true, &found).is_distinctive;
+    }
+    return answer;
+}
+
+/* sysstat may list each file system twice: by its device, and by its mount point. */
+static bool has_mount_points(const struct schema *schema, const char *column)
+{
+    char *of_root = mem_format("/%s", strchr(column, ':'));
+    bool is_found = schema && schema_find(schema, of_root);
+    free(of_root);
+    return is_found;
+}
+
+/* Returns whether other columns hold what this one does. */
+static bool repeats_others(const struct schema *schema, const char *column,
+                           const struct meaning *meaning)
+{
+    const struct quantity *quantity = &quantities[meaning->quantity];
+    if (quantity->kind == OF_LINK)
+        return is_virtual_link(meaning->device);
+    if (quantity->kind == OF_MOUNT)
+        return glob_matches("/dev/*:*", column) && !same_text(meaning->device, "/dev/shm") &&
+               has_mount_points(schema, column);
+    return quantity->is_traffic && is_stacked_disk(meaning->device);
+}
+
+void metric_look_up(const struct schema *schema, const char *column, struct column_meaning *found)
+{
+    need_index();
+    struct search exact = search_for(schema, column, false, found);
+    if (schema &&
+        (exact.near_misses.may_differ_in_case ||
+         (exact.near_misses.has_row && found->count == 0)) &&
+        has_other_case(schema))
+        search_for(schema, column, true, found);
+    if (found->count > 0 && repeats_others(schema, column, found->meanings))
+        found->count = 0;
 }
 
 bool is_named_like_memory(const char *column)

@@ -19,6 +19,7 @@ enum column_nature {
     NATURE_GAUGE,
     NATURE_COUNTER,
     NATURE_AMBIGUOUS, /* named like a collector's counter, but not among that collector's columns */
+    NATURE_LIKELY_COUNTER, /* named as counters are by convention; only counters.h gives this */
 };
 
 enum size_unit { SIZE_NONE, SIZE_BYTES, SIZE_KIBIBYTES };
@@ -27,8 +28,8 @@ struct column_meaning {
     enum column_nature nature;
     enum size_unit size_unit; /* of a column that holds an amount of memory or storage */
     size_t group; /* the place of its group in the table, where the earlier is preferred */
-    struct meaning meanings[MAX_MEANINGS];
     size_t count;
+    struct meaning meanings[MAX_MEANINGS];
 };
 
 /* `schema` holds the column's neighbours, which tell whose metric an ambiguous name is, and may be

@@ -1,5 +1,6 @@
 #include "signal/pattern.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +11,18 @@ struct slice {
 struct capture {
     char *text;
     size_t size;
+    bool in_any_case;
 };
+
+static unsigned char folded(char c)
+{
+    return (unsigned char)tolower((unsigned char)c);
+}
+
+static bool is_same(char a, char b, bool in_any_case)
+{
+    return a == b || (in_any_case && folded(a) == folded(b));
+}
 
 const char *metric_source(const char *column)
 {
@@ -27,17 +39,18 @@ bool metric_key(const char *name, char key[METRIC_KEY_BYTES])
     length = strcspn(start, "{#");
     if (length >= METRIC_KEY_BYTES)
         return false;
-    memcpy(key, start, length);
+    for (size_t i = 0; i < length; i++)
+        key[i] = (char)folded(start[i]);
     key[length] = '\0';
     return true;
 }
 
 /* Returns how many bytes at the start of the text a literal or `$` takes, or 0 if it does not fit.
  */
-static size_t bytes_taken(char symbol, struct slice text)
+static size_t bytes_taken(char symbol, struct slice text, bool in_any_case)
 {
     if (symbol != '$')
-        return text.start < text.end && *text.start == symbol;
+        return text.start < text.end && is_same(*text.start, symbol, in_any_case);
     const char *at = text.start;
     while (at < text.end && *at >= '0' && *at <= '9')
         at++;
@@ -55,7 +68,7 @@ static bool slice_matches(struct slice pattern, struct slice text, struct captur
 {
     for (; pattern.start < pattern.end && *pattern.start != '*' && *pattern.start != '@';
          pattern.start++) {
-        size_t taken = bytes_taken(*pattern.start, text);
+        size_t taken = bytes_taken(*pattern.start, text, device->in_any_case);
         if (taken == 0)
             return false;
         text.start += taken;
@@ -65,12 +78,12 @@ static bool slice_matches(struct slice pattern, struct slice text, struct captur
     bool captures = *pattern.start++ == '@';
     const char *shortest = text.start + captures, *longest = text.end;
     if (captures && pattern.start < pattern.end && *pattern.start == '$') {
-        longest = text.start + bytes_taken(*pattern.start++, text);
+        longest = text.start + bytes_taken(*pattern.start++, text, false);
         shortest = longest + (longest == text.start);
     }
     for (const char *rest = longest; rest >= shortest; rest--) {
         if (pattern.start < pattern.end && *pattern.start != '*' && *pattern.start != '$' &&
-            *rest != *pattern.start)
+            !is_same(*rest, *pattern.start, device->in_any_case))
             continue;
         if (!slice_matches(pattern, (struct slice){rest, text.end}, device))
             continue;
@@ -102,15 +115,16 @@ struct byte_pairs byte_pairs_of(const char *text, bool is_pattern)
     for (const char *at = text; at[0] && at[1]; at++) {
         if (breaks && (strchr(breaks, at[0]) || strchr(breaks, at[1])))
             continue;
-        unsigned bit = ((unsigned char)at[0] * 37U + (unsigned char)at[1]) % 128;
+        unsigned bit = (folded(at[0]) * 37U + folded(at[1])) % 128;
         pairs.bits[bit / 64] |= UINT64_C(1) << bit % 64;
     }
     return pairs;
 }
 
-bool pattern_matches(const char *pattern, const char *name, char *device, size_t size)
+bool pattern_matches(const char *pattern, const char *name, bool in_any_case, char *device,
+                     size_t size)
 {
-    struct capture capture = {device, size};
+    struct capture capture = {device, size, in_any_case};
     const char *wanted = strchrnul(pattern, '{'), *labels = strchrnul(name, '{');
     *device = '\0';
     if (!slice_matches((struct slice){pattern, wanted}, (struct slice){name, labels}, &capture))

@@ -11,11 +11,12 @@ enum { METRIC_KEY_BYTES = 256 };
 
 /* Returns the "::SOURCE" at the end of a column's name, or the empty end of one that has none. */
 const char *metric_source(const char *column);
-/* Gives a name or a pattern without its {labels}, its DEVICE: and its #DEVICE. Returns false if
- * that is too long. */
+/* Gives a name or a pattern in lower case, without its {labels}, its DEVICE: and its #DEVICE.
+ * Returns false if that is too long. */
 bool metric_key(const char *name, char key[METRIC_KEY_BYTES]);
 /* Sets `device` to what the pattern's `@` stands for. The values of several are joined by "/". */
-bool pattern_matches(const char *pattern, const char *name, char *device, size_t size);
+bool pattern_matches(const char *pattern, const char *name, bool in_any_case, char *device,
+                     size_t size);
 
 /* A Bloom filter of the pairs of adjacent bytes in a name, or in a pattern's literal parts. */
 struct byte_pairs {

@@ -43,6 +43,7 @@ struct quantity {
     enum combination combination;
     bool is_code; /* a mean of its values would mean nothing, so a step takes the latest */
     bool is_worse_low;
+    bool is_traffic; /* of a link or a disk, which one above it repeats */
 
     /* The rest is of signals alone. */
     const char *title; /* in the words of an operator */

@@ -1,7 +1,5 @@
 #include "stream/pump.h"
 
-#include "base/progress.h"
-
 int pump(struct reader *in, struct sink *stage, struct writer *out, struct error *err)
 {
     for (size_t rows = 0;;) {
@@ -13,6 +11,6 @@ int pump(struct reader *in, struct sink *stage, struct writer *out, struct error
         if (status == READ_END)
             return sink_finish(stage, err);
         if (++rows % 256 == 0)
-            progress(reader_input(in)->name, reader_input(in)->bytes_read, reader_input(in)->size);
+            reader_show_progress(in);
     }
 }

@@ -1,20 +1,19 @@
 #include "stream/reader.h"
 
+#include "base/progress.h"
 #include "stream/file_overlap.h"
 #include "stream/ldms_names.h"
 #include "stream/long_to_wide.h"
 #include "stream/node_from.h"
-#include "stream/sequencer.h"
 #include "stream/set_keys.h"
 
 struct reader {
     const char *const *paths;
     size_t path_count, opened;
-    const char *name;
+    const char *name, *path; /* the latter is the latest that was opened */
     const struct read_options *options;
     struct source *source;
     struct long_to_wide *widener; /* for that source, if the options ask for one */
-    struct sequencer *sequencer;  /* likewise, for all the sources */
 
     struct set_keys set_keys;
     bool has_file_node; /* the present source's path has been searched for its node */
@@ -49,7 +48,6 @@ void reader_free(struct reader *reader)
 {
     if (!reader)
         return;
-    sequencer_free(reader->sequencer);
     long_to_wide_free(reader->widener);
     source_close(reader->source);
     set_keys_free(&reader->set_keys);
@@ -70,6 +68,17 @@ const struct input *reader_input(const struct reader *reader)
     return reader->source ? source_input(reader->source) : NULL;
 }
 
+bool reader_has_more_files(const struct reader *reader)
+{
+    return reader->opened < reader->path_count;
+}
+
+void reader_show_progress(const struct reader *reader)
+{
+    const struct input *in = reader_input(reader);
+    progress(in->name, in->bytes_read, in->size);
+}
+
 struct decoder *reader_decoder(struct reader *reader)
 {
     bool unchanged = !reader->options->node_from && reader->options->settings.count == 0 &&
@@ -77,9 +86,8 @@ struct decoder *reader_decoder(struct reader *reader)
     return reader->source && unchanged ? source_decoder(reader->source) : NULL;
 }
 
-/* Opens the next file. The last source stays open, so that an error at the end can still name its
- * place. */
-static enum read_status open_next(struct reader *reader, struct error *err)
+/* The last source stays open, so that an error at the end can still name its place. */
+enum read_status reader_open_next(struct reader *reader, struct error *err)
 {
     while (reader->opened < reader->path_count && reader->path_count > 1 &&
            is_ldms_companion(reader->paths[reader->opened]))
@@ -89,24 +97,17 @@ static enum read_status open_next(struct reader *reader, struct error *err)
     long_to_wide_free(reader->widener);
     reader->widener = NULL;
     reader->has_file_node = false;
-    file_overlap_next_file(&reader->overlap, reader->paths[reader->opened]);
     source_close(reader->source);
-    reader->source =
-        source_open(reader->paths[reader->opened++], reader->name, reader->options, err);
+    reader->path = reader->paths[reader->opened++];
+    file_overlap_next_file(&reader->overlap, reader->path);
+    reader->source = source_open(reader->path, reader->name, reader->options, err);
     return reader->source ? READ_OK : READ_FAILED;
-}
-
-int reader_start(struct reader *reader, struct error *err)
-{
-    return open_next(reader, err) == READ_FAILED ? -1 : 0;
 }
 
 /* The rows of each file need a header of their own, as the keys are bound anew. */
 static int take_file_node(struct reader *reader, struct error *err)
 {
-    const char *path = reader->opened > 0 && reader->overlap.file
-                           ? reader->overlap.file
-                           : source_input(reader->source)->name;
+    const char *path = reader->path ? reader->path : source_input(reader->source)->name;
     struct path_part part;
     if (strcmp(path, "-") == 0)
         return fail_usage(err, "standard input has no path; give --set node=NAME for --node-from");
@@ -126,12 +127,7 @@ static enum read_status next_of_source(struct reader *reader, bool wait, struct 
         return source_next(reader->source, wait, row, err);
     if (!reader->widener)
         reader->widener = long_to_wide_new(reader->source);
-    if (!reader->sequencer && reader->options->in_order)
-        reader->sequencer =
-            sequencer_new(!reader->options->node_from && reader->options->settings.count == 0);
-    return reader->sequencer ? sequencer_next(reader->sequencer, reader->widener,
-                                              source_input(reader->source), wait, row, err)
-                             : long_to_wide_next(reader->widener, wait, row, err);
+    return long_to_wide_next(reader->widener, wait, row, err);
 }
 
 /* Returns whether a header is due, as the columns differ from those of the latest one. */
@@ -147,7 +143,8 @@ static bool update_header(struct reader *reader, const struct schema *schema)
     return true;
 }
 
-enum read_status reader_next(struct reader *reader, bool wait, struct row *row, struct error *err)
+enum read_status reader_next_of_file(struct reader *reader, bool wait, struct row *row,
+                                     struct error *err)
 {
     if (reader->waiting.schema) {
         *row = reader->waiting;
@@ -157,11 +154,6 @@ enum read_status reader_next(struct reader *reader, bool wait, struct row *row, 
     for (;;) {
         enum read_status status =
             reader->source ? next_of_source(reader, wait, row, err) : READ_END;
-        if (status == READ_END) {
-            if ((status = open_next(reader, err)) != READ_OK)
-                return status == READ_END ? READ_END : READ_FAILED;
-            continue;
-        }
         if (status != READ_OK && status != READ_HEADER)
             return status;
         bool changed = update_header(reader, row->schema);
@@ -179,6 +171,15 @@ enum read_status reader_next(struct reader *reader, bool wait, struct row *row, 
         if (changed || status == READ_OK)
             return changed ? READ_HEADER : READ_OK;
     }
+}
+
+enum read_status reader_next(struct reader *reader, bool wait, struct row *row, struct error *err)
+{
+    enum read_status status;
+    while ((status = reader_next_of_file(reader, wait, row, err)) == READ_END &&
+           (status = reader_open_next(reader, err)) == READ_OK)
+        continue;
+    return status;
 }
 
 enum read_status reader_push(struct reader *reader, bool wait, struct sink *sink, struct error *err)

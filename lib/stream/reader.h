@@ -16,11 +16,15 @@ struct reader *reader_new(const char *const *paths, size_t count, const char *na
 struct reader *reader_of(struct source *source, const struct read_options *options);
 void reader_free(struct reader *reader);
 
-/* Opens the first file now and not at the first read, as a FIFO's writer blocks until then. */
-MUST_CHECK int reader_start(struct reader *reader, struct error *err);
 /* With READ_HEADER only row->schema is set. The row is valid until the next call. */
 MUST_CHECK enum read_status reader_next(struct reader *reader, bool wait, struct row *row,
                                         struct error *err);
+/* The two halves of reader_next, for a caller that must know where a file ends. The second returns
+ * READ_END after the last file. */
+MUST_CHECK enum read_status reader_next_of_file(struct reader *reader, bool wait, struct row *row,
+                                                struct error *err);
+MUST_CHECK enum read_status reader_open_next(struct reader *reader, struct error *err);
+bool reader_has_more_files(const struct reader *reader);
 /* Reads a header or a row as reader_next does, and gives it to a sink. If the sink fails, the error
  * names the place in the input. */
 MUST_CHECK enum read_status reader_push(struct reader *reader, bool wait, struct sink *sink,
@@ -29,6 +33,7 @@ MUST_CHECK enum read_status reader_push(struct reader *reader, bool wait, struct
 int reader_locate(const struct reader *reader, struct error *err);
 /* Returns the input that is being read, or NULL if none is open. */
 const struct input *reader_input(const struct reader *reader);
+void reader_show_progress(const struct reader *reader);
 
 /* Returns the decoder of the coming rows if the reader passes them on unchanged, else NULL. */
 struct decoder *reader_decoder(struct reader *reader);

@@ -28,7 +28,7 @@ struct source {
     uint64_t lines_passed; /* before the first header */
     bool is_recognised, at_end;
 
-    struct ldms_devices *devices; /* only if the rows are to be wide */
+    struct ldms_devices *devices; /* for CSV, and for other rows if they are to be wide */
     struct ldms_list *list;
     struct row held; /* a CSV row that was held back so that a folded row could go first */
     enum read_status held_status;
@@ -53,7 +53,7 @@ static char *choose_header(const char *path, const char *name, const struct text
 
 static struct collector_options collector_options_of(const struct read_options *options)
 {
-    return (struct collector_options){&options->csv, options->wide, options->normalise};
+    return (struct collector_options){&options->csv, options->wide};
 }
 
 static void use_collector(struct source *source, const struct collector *collector)
@@ -125,8 +125,9 @@ struct decoder *source_decoder(struct source *source)
 
 struct line_reader *source_lines(struct source *source, struct line *latest)
 {
-    return source->csv && !source->list && !source->devices ? csv_reader_lines(source->csv, latest)
-                                                            : NULL;
+    bool are_rows = source->csv && !source->list && !source->options->wide &&
+                    ldms_devices_passes(source->devices);
+    return are_rows ? csv_reader_lines(source->csv, latest) : NULL;
 }
 
 void source_locate(const struct source *source, struct error *err)
@@ -326,9 +327,9 @@ enum read_status source_next(struct source *source, bool wait, struct row *row, 
     if (status == READ_OK && !source->is_recognised &&
         (status = recognise(source, wait, err)) == READ_OK) {
         source->is_recognised = true;
-        if ((source->options->wide || source->options->normalise) && !source->collector_reader)
+        if (source->csv || (source->options->wide && !source->collector_reader))
             source->devices = ldms_devices_new((struct line_source){next_line, locate_line, source},
-                                               source->options->normalise);
+                                               source->options->wide);
     }
     if (status == READ_OK)
         status = (source->csv ? next_csv : next_of_devices)(source, wait, row, err);

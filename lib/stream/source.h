@@ -12,13 +12,9 @@ struct read_options {
     struct text_list headers;  /* FILE, or SOURCE=FILE */
     struct text_list settings; /* KEY=VALUE, given to every row */
     const char *node_from;     /* a rule of node_from.h, or NULL */
-    bool wide;     /* a long table, and LDMS's lines for each device, are turned into samples */
-    bool in_order; /* with `wide`: they pass through a sequencer */
-    bool salvage;  /* truncation, or corrupt frames, end that file with no error */
+    bool wide;    /* a long table, and LDMS's lines for each device, are turned into samples */
+    bool salvage; /* truncation, or corrupt frames, end that file with no error */
     bool must_end_whole; /* a stop request may not cut frames short */
-    /* Gives the columns that vitals-collectors(5) lists under "Normalised columns". Other tools
-     * leave it off, as their users' scripts and models name the columns that they had. */
-    bool normalise;
     /* These two save work. Other columns then have any values, and rows at other times may be left
      * out. */
     struct column_test needed;

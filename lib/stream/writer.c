@@ -19,6 +19,8 @@ struct writer {
     struct stream_totals totals;
     bool to_terminal, finished;
     bool wants_compact, is_compact; /* the latter of the latest header */
+    bool *was_small; /* for each cell, in every row so far; NULL unless they are compact samples */
+    bool has_rows;
 };
 
 /* Escapes the control characters that the printer added from `from` on, if the output is a
@@ -28,6 +30,30 @@ static int after_printing(struct writer *writer, size_t from, int status)
     if (writer->to_terminal)
         make_lines_printable(&writer->out.pending, from);
     return status;
+}
+
+/* The name of a feature has two underscores in a row. */
+static bool may_hold_counters(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->count; i++)
+        if (strstr(schema->columns[i].name, "__"))
+            return false;
+    return schema->kind == KIND_SAMPLES || schema->kind == KIND_TABLE;
+}
+
+/* A counter's steps are in its last digits. One that is large from the start, or stays so, would
+ * lose them. */
+static bool would_lose_rises(struct writer *writer, const struct row *row)
+{
+    for (size_t i = 0; i < row->schema->width; i++) {
+        double value = row->cells[i].real;
+        bool is_large = value >= 0x1p16 && value < 0x1p64;
+        if (is_large && !writer->was_small[i] && (float)value != value)
+            return true;
+        writer->was_small[i] = !is_large && (writer->was_small[i] || !writer->has_rows);
+    }
+    writer->has_rows = true;
+    return false;
 }
 
 static int write_header(struct sink *sink, const struct schema *schema, struct error *err)
@@ -40,12 +66,21 @@ static int write_header(struct sink *sink, const struct schema *schema, struct e
     if (writer->printer)
         return after_printing(writer, from, sink_header(writer->printer, schema, err));
     writer->is_compact = writer->wants_compact && can_be_compact(schema);
+    free(writer->was_small);
+    writer->was_small =
+        writer->is_compact && may_hold_counters(schema) ? NEW(bool, schema->width) : NULL;
+    writer->has_rows = false;
     return encode_header(&writer->out, &writer->totals, schema, writer->is_compact, err);
 }
 
 static int write_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct writer *writer = (struct writer *)sink;
+    if (writer->is_compact && writer->was_small && would_lose_rises(writer, row)) {
+        writer->wants_compact = writer->is_compact = false;
+        if (encode_header(&writer->out, &writer->totals, row->schema, false, err) < 0)
+            return -1;
+    }
     if (!writer->printer)
         return encode_row(&writer->out, &writer->totals, row, writer->is_compact, err);
     size_t from = writer->out.pending.length;
@@ -133,6 +168,7 @@ void writer_free(struct writer *writer)
     if (!writer)
         return;
     sink_free(writer->printer);
+    free(writer->was_small);
     schema_release(writer->schema);
     output_free(&writer->out);
     atomic_file_close(&writer->file);

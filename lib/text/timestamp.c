@@ -10,8 +10,6 @@
 #include "text/time_zone.h"
 #include "text/units.h"
 
-static const double earliest_date = 1e8, latest_date = 1e11;
-
 double epoch_seconds(double stamp)
 {
     if (stamp < latest_date)
@@ -263,7 +261,7 @@ bool parse_seconds(const char *text, double *seconds)
 
 const char *format_time(double seconds, char text[TIME_TEXT_BYTES])
 {
-    if (!(seconds >= earliest_date && seconds < latest_date)) {
+    if (!is_date(seconds)) {
         format_number(seconds, text);
         return text;
     }

@@ -11,6 +11,14 @@ enum { TIME_TEXT_BYTES = 48 };
 
 enum time_status { TIME_READ, TIME_INVALID, TIME_NEEDS_ORDER, TIME_NEEDS_ZONE };
 
+static const double latest_date = 1e11;
+
+/* A smaller time counts from the start of a run. */
+static inline bool is_date(double seconds)
+{
+    return seconds >= 1e8 && seconds < latest_date;
+}
+
 /* Parses Unix seconds, or a date and time in one of the forms of vitals-csv(5). */
 enum time_status read_time_text(const char *text, enum date_order order, double *seconds);
 /* Does the same for the next row of a file, whose order tells the repeated hour's passes apart. */

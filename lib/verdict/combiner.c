@@ -5,11 +5,11 @@
 #include "frame/keys.h"
 #include "frame/normal_class.h"
 #include "frame/prediction.h"
+#include "series/overdue.h"
 #include "series/series_table.h"
 
 /* A verdict holds for this many of its input's windows or steps, which allows for the pause at the
  * start of a job, and for at least this many seconds. */
-enum { LIFETIME_SPANS = 3, LEAST_LIFETIME = 60 };
 
 /* A detector only adds to the others, so that it cannot tell takes nothing from their all-clear. */
 enum standing { NOT_HEARD, CANNOT_TELL, NORMAL, LACKS_DATA, UNUSUAL, FAULT };
@@ -160,7 +160,7 @@ static void remember(struct latest_verdict *latest, struct input_columns *column
                  : goes_on              ? latest->since
                                         : span.start,
         .end = span.end,
-        .lifetime = fmax(LIFETIME_SPANS * fmax(span.end - span.start, step), LEAST_LIFETIME)};
+        .lifetime = merged_verdicts_overdue_after(fmax(span_length(span), step))};
 }
 
 /* Returns what the input says of the node now. A verdict that was not renewed has become `silent`,

@@ -146,7 +146,7 @@ int merge_verdict_files(const struct text_list *paths, const struct read_options
     int status = combiner_start(merge.combiner, err) < 0 ? -1 : 1;
     for (size_t i = 0; i < merge.count && status > 0; i++) {
         merge.inputs[i].reader = reader_new(&paths->items[i], 1, NULL, options);
-        status = reader_start(merge.inputs[i].reader, err) < 0 ? -1 : 1;
+        status = reader_open_next(merge.inputs[i].reader, err) < 0 ? -1 : 1;
     }
     while (status > 0)
         status = advance(&merge, out, err);

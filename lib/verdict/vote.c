@@ -6,6 +6,7 @@
 #include "frame/keys.h"
 #include "frame/normal_class.h"
 #include "series/node_watch.h"
+#include "series/overdue.h"
 #include "verdict/silence_row.h"
 
 enum { MAX_IDLE_ROUNDS = 1000, DEFAULT_MAX_GAP = 5 };
@@ -164,8 +165,9 @@ static int watch_nodes(struct voter *voter, const struct row *row, struct error 
     memcpy(last->job, job, strlen(job) + 1);
     if (voter->step == 0 || voter->is_of_steps)
         return 0;
-    double limit = voter->options->silence ? voter->options->silence
-                                           : end - start + 2 * voter->step + voter->slack;
+    double limit = voter->options->silence
+                       ? voter->options->silence
+                       : windows_overdue_after(end - start, voter->step, voter->slack);
     uint64_t rounds = (uint64_t)fmin(fmax(2, limit / voter->step), 0x1p53);
     while ((node = node_watch_silent(&voter->watch, rounds, limit, end))) {
         last = node->state;
@@ -181,7 +183,10 @@ static struct vote_history *history_for(struct voter *voter, const struct row *r
                                         struct error *err)
 {
     struct series *series;
-    while ((series = series_table_idle(&voter->series, voter->watch.round, MAX_IDLE_ROUNDS))) {
+    double start = row_span(row, &voter->keys).start;
+    /* Where each node gives several rows at once, rounds pass faster than time does. */
+    while ((series = series_table_idle(&voter->series, voter->watch.round, MAX_IDLE_ROUNDS)) &&
+           !(fabs(start - series->time) < MAX_IDLE_ROUNDS * voter->step)) {
         free(series->state);
         series_table_remove(&voter->series, series);
     }
@@ -191,7 +196,7 @@ static struct vote_history *history_for(struct voter *voter, const struct row *r
     if (!series)
         return NULL;
     struct vote_history *history = series->state;
-    double segment = row_time(row, voter->keys.segment), start = row_span(row, &voter->keys).start;
+    double segment = row_time(row, voter->keys.segment);
     if (!history) {
         history = series->state =
             mem_zeroed(1, sizeof *history + voter->options->count * sizeof *history->votes);

@@ -1,9 +1,11 @@
 """Each tool's CPU time and memory at ten times the rows, columns or nodes, on made-up data.
 
 Input is a pipe or CSV, as a mapped file would count as memory, and every tool
-has one thread. Ten times the nodes is also ten times the rows.
+has one thread. Ten times the nodes is also ten times the rows. Arguments choose
+the inputs, such as `scrapes`.
 """
 
+import datetime
 import os
 import shlex
 import subprocess
@@ -16,7 +18,7 @@ import numpy as np
 from harness import SCRATCH, Targets, shell
 
 # The most that a cost may grow. A linear one has room for data that outgrows the CPU's caches.
-FLAT, LINEAR, SORTING = 1.5, 15.0, 25.0
+FLAT, INPUT, LINEAR, SORTING = 1.5, 12.0, 15.0, 25.0
 # LIBLINEAR visits the rows in random order, so it loses far more to the caches.
 SCATTERED = 40.0
 AXES = ("rows", "columns", "nodes")
@@ -157,6 +159,32 @@ def make_scrapes(size: Size) -> None:
                     file.write(f'node_network_{kind}_packets_total{{device="{link}"}} {t}\n')
 
 
+def make_node_files(size: Size) -> None:
+    for node in range(size.nodes):
+        lines = (f"{1772323200 + 5 * t},n{node},0" + f",{t % 7}" * size.columns for t in range(size.rows))
+        write_csv(f"n{node}.node", "time,node,cpu.steal," + names("m", size.columns), lines)
+
+
+def make_daily_reports(size: Size) -> None:
+    """The rows are days, and the columns disks, of which one changes each day."""
+    clock = [f"{m // 60:02}:{m % 60:02}:01" for m in range(0, 1440, 10)]
+    for day in range(size.rows):
+        date = datetime.date(2026, 1, 1) + datetime.timedelta(day)
+        disks = [*(f"sd{i}" for i in range(size.columns)), f"usb{day % 3}"]
+        for node in range(size.nodes):
+            banner = f"Linux 6.1.0 (n{node}) \t{date} \t_x86_64_\t(2 CPU)\n"
+            lines = (f"{at}  {d}  {i % 5}.00" for i, at in enumerate(clock[1:]) for d in disks)
+            write_csv(f"n{node}-{day}.sar", f"{banner}\n{clock[0]}  DEV  %util", lines)
+
+
+def make_kills(size: Size) -> None:
+    """Each is a minute after the last on its node."""
+    with (SCRATCH / "kills.log").open("w") as file:
+        for t, n in instants(size):
+            kill = f"Out of memory: Killed process {t} (p{t % size.columns}) total-vm:9kB"
+            file.write(f"{1772323200 + 60 * t}.0 n{n} kernel: {kill}\n")
+
+
 WIDTH, SERIES = ("columns",), ("columns", "nodes")
 GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
     (
@@ -210,8 +238,19 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
         ],
     ),
     (make_log, Size(10000, 4, 20), [Job("tsevents --sort", "kern.log", ("nodes",), SORTING)]),
-    (make_jobs, Size(500, 4, 20), [Job("tsfindings sacct.txt", "/dev/null", AXES, SORTING)]),
-    (make_scrapes, Size(600, 4, 1), [Job("tscheck", "scrapes", WIDTH)]),
+    (make_jobs, Size(500, 4, 20), [Job("tsfindings sacct.txt", "/dev/null", AXES, INPUT)]),
+    (make_kills, Size(500, 4, 20), [Job("tsfindings kills.log", "/dev/null", AXES, INPUT)]),
+    (
+        make_scrapes,
+        Size(2000, 4, 1),
+        [Job(tool, "scrapes", holds, INPUT) for tool, holds in (("tscheck", WIDTH), ("tsdetect", WIDTH), ("tsfindings", AXES))],
+    ),
+    (
+        make_node_files,
+        Size(200, 4, 1000),
+        [Job(f"{tool} *.node", "/dev/null", SERIES, INPUT) for tool in ("tscheck", "tsjoin", "tswin")],
+    ),
+    (make_daily_reports, Size(36, 8, 1), [Job("tsdetect *.sar", "/dev/null", SERIES, INPUT)]),
     (
         make_states,
         Size(2000, 50, 20),  # with fewer rows, the buffers of tsstates are not yet full
@@ -227,7 +266,12 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
 def cost(job: Job, folder: Path) -> tuple[float, float]:
     """CPU seconds, and the peak of memory in MiB."""
     (folder / "asked.csv").unlink(missing_ok=True)
-    command = ["/usr/bin/time", "-f", "%M", "-o", "peak", *shlex.split(job.command), "-j", "1"]
+    words = [
+        name
+        for word in shlex.split(job.command)
+        for name in (sorted(path.name for path in folder.glob(word)) if "*" in word else [word])
+    ]
+    command = ["prlimit", "--nofile=1024", "/usr/bin/time", "-f", "%M", "-o", "peak", *words, "-j", "1"]
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(["cat", job.reads], cwd=folder, stdout=subprocess.PIPE) as feeder,
@@ -258,6 +302,8 @@ def main() -> None:
     print(f"{'':22}{'usual size':>20}" + "".join(f"{'10x ' + axis:>18}" for axis in AXES))
     misses = 0
     for make, size, jobs in GROUPS:
+        if sys.argv[1:] and make.__name__.removeprefix("make_") not in sys.argv[1:]:
+            continue
         print(f"{size.nodes} nodes of {size.rows} rows, {size.columns} columns")
         folders = [prepare(make, size, "usual")] + [
             prepare(make, replace(size, **{axis: 10 * getattr(size, axis)}), axis) for axis in AXES

@@ -27,20 +27,18 @@ class Log:
     is_held_out: bool
     size: str = ""
     reading: str = ""
-    is_rotated: bool = False
 
     @property
     def files(self) -> list[Path]:
         return sorted(MACHINES.glob(self.pattern))
 
     def through(self, tool: str) -> str:
-        reader = "tscat" if self.is_rotated else "tsjoin"
-        return f"{reader} {self.reading} {quoted(self.files)} | {tool} {self.size}"
+        return f"{tool} {self.size} {self.reading} {quoted(self.files)}"
 
 
 MYSQL = "--cores 56 --memory 256G"
 LOGS = [
-    Log("idle-month/sar*", False, is_rotated=True),
+    Log("idle-month/sar*", False),
     Log("spark/session1*", False),
     Log("spark/session2*", True),
     *(Log(f"mysql-tpcc/*.BP{n}.*", n not in (5, 30), MYSQL) for n in (5, 10, 20, 30, 40, 50)),
@@ -54,7 +52,7 @@ LOGS = [
     Log("workstations/20180606*", True),
     Log("workstations/20201109*", True),
     Log("sosreports/moban*", False),
-    Log("sosreports/server02*", True, is_rotated=True),
+    Log("sosreports/server02*", True),
     Log("sosreports/288cpu*", True),
     Log("sosreports/4cpu*", True, reading="--dates mdy"),
     Log("nmon/sampleC*", True),

@@ -11,16 +11,16 @@ by_metric() { long | sed -n 1p; long | sed 1d | sort -t, -k3,3 -k2,2; }
 
 @test "sadf's activities and devices become one row an instant" {
     is "$(tscat --to csv "$FILES/sadf.txt" 2>err)" \
-        'node,interval,time,%user,%idle,cpu0:%user,cpu0:%idle,intr/s,kbmemfree,sda:tps,sdb:tps' \
-        n07,10,1772402400,15,85,10,90,300,900,1,NaN n07,10,1772402410,25.5,74.5,20,80,500,800,2,3
-    grep -q 'sadf.txt:1: skipped: a restart' err
+        'node,interval,time,%user,%idle,LINUX-RESTART,cpu0:%user,cpu0:%idle,intr/s,kbmemfree,sda:tps,sdb:tps' \
+        n07,10,1772402400,15,85,1,10,90,300,900,1,NaN n07,10,1772402410,25.5,74.5,0,20,80,500,800,2,3
+    run -1 grep restart err
     sed y/./,/ "$FILES/sadf.txt" | tscat | cmp - <(tscat "$FILES/sadf.txt")
 }
 
-@test "sadf is a plain table if it has one device, or if an option names a column" {
+@test "sadf's lone device keeps its prefix, and it is a plain table if an option names a column" {
     sed -n '2,3p;5p' "$FILES/sadf.txt" >one
-    is "$(tscat --to csv one | head -n 2)" node,interval,time,CPU,%user,%idle n07,10,1772402400,-1,15,85
-    is "$(sed -n '13,15p' "$FILES/sadf.txt" | columns DEV,tps)" sda,1 sda,2
+    is "$(tscat --to csv one | head -n 2)" node,interval,time,%user,%idle,LINUX-RESTART n07,10,1772402400,15,85,0
+    is "$(sed -n '13,15p' "$FILES/sadf.txt" | columns sda:tps)" 1 2
     is "$(sed -n 2,6p "$FILES/sadf.txt" | tscat --where CPU=0 | columns %user)" 10 20
     refuses 1 'run sadf without -h' tscat < <(lines '# hostname;interval;timestamp;CPU;%user[...]' 'n;1;5;0;1.0;1;2.0')
 }
@@ -51,7 +51,7 @@ by_metric() { long | sed -n 1p; long | sed 1d | sort -t, -k3,3 -k2,2; }
 @test "nvidia-smi gives each GPU its columns, and numbers without their units" {
     is "$(tscat "$FILES/nvidia-smi.csv" | columns 'time,gpu0:power.draw [W],gpu1:memory.used [MiB],gpu1:power.draw [W],gpu1:pstate')" \
         1772402400,70.25,1,NaN,P8 1772402401,71.5,2,NaN,P8
-    is "$(grep -v P8 "$FILES/nvidia-smi.csv" | columns 'index,memory.used [MiB]')" 0,512 0,640
+    is "$(grep -v P8 "$FILES/nvidia-smi.csv" | columns 'gpu0:memory.used [MiB]')" 512 640
     is "$(cut -d, -f1,4 "$FILES/nvidia-smi.csv" | sed s/.125/.002/ | columns 'gpu1:memory.used [MiB]')" 1 2
 }
 

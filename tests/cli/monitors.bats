@@ -69,9 +69,9 @@ SAMPLES=$DATA/collectors
     refuses 1 "InfluxDB's answer ends in an error" tscat < <(cat "$SAMPLES/influx_csv.txt" && lines '#datatype,string,string' ,error,reference ,timeout,)
 }
 
-@test "the fields of InfluxDB's lone measurement keep their names" {
-    is "$(tswin -w 3 "$DATA/cases/influx.csv" | columns 'node,usage_user[1]' | head -n 1)" n1,10.39
-    tscat "$DATA/cases/influx.csv" | columns usage_idle
+@test "InfluxDB's lone measurement names its fields too" {
+    is "$(tswin -w 3 "$DATA/cases/influx.csv" | columns 'node,cpu_usage_user[1]' | head -n 1)" n1,10.39
+    tscat "$DATA/cases/influx.csv" | columns cpu_usage_idle
 }
 
 @test "Prometheus's TYPE tells counters from gauges, through other tools too" {

@@ -22,20 +22,21 @@ minutes() { columns time | awk '{ print ($1 - 1792886400) / 60 }'; }
     is "$(tscat --wide flex | columns a:used,b:used)" 1,2 3,4
 }
 
-@test "a lone device keeps its columns, and tscat the lines of several" {
+@test "a lone device has its prefix, and tscat the lines of several" {
     awk -F, '$7 != 1' "$CASES/dcgm-two-gpus" >one
-    diff <(tscat --wide --to csv one) <(tscat --to csv one)
+    diff <(tscat --wide one | columns gpu0:gpu_temp) <(columns gpu_temp <one)
     is "$(columns gpu_id <"$CASES/dcgm-two-gpus" | sed 2q)" 1 0
     lines '#Time,Time_usec,ProducerName,instance,MemFree' 1,0,n1,n1/meminfo,1 1,0,n2,n2/meminfo,2 2,0,n1,n1/meminfo,3 >flex
-    is "$(tsjoin --normalise s=flex | columns MemFree::s | sort)" 1 2 3
+    is "$(tsjoin s=flex | columns MemFree::s | sort)" 1 2 3
 }
 
-@test "an entry of a list keeps its number as others come and go" {
-    is "$(tswin -w 6 "$CASES/procnetdev2-shift" | first_window netdev_list_rx_bytes2)" 1000,1000,1000,1000,1000,1000
+@test "an entry of a list keeps its columns as others come and go" {
+    is "$(tswin -w 6 "$CASES/procnetdev2-shift" | first_window ib0:rx_bytes)" 1000,1000,1000,1000,1000,1000
     store=$DATA/cases/ldms-procnetdev2
     is "$(tscat "$store" | tsgroup | columns count)" "$(sed 1d "$store" | cut -d, -f1 | uniq | wc -l)"
-    # A pipe that starts within a sample has the numbers of one that does not.
-    is "$(sed 2,3d "$CASES/procnetdev2-shift" | tscat --since 1772323201 --until 1772323202 | columns netdev_list_rx_bytes0,netdev_list_rx_bytes1,netdev_list_rx_bytes2)" 101,5010,1000001000
+    # A pipe that starts within a sample has the columns of one that does not.
+    is "$(sed 2,3d "$CASES/procnetdev2-shift" | tscat --since 1772323201 --until 1772323202 | tscat --to jsonl | grep -o '"[a-z0-9]*:rx_bytes":[0-9]*' | sort | xargs)" \
+        'ib0:rx_bytes:1000001000 lo:rx_bytes:101 veth1:rx_bytes:5010'
 }
 
 @test "an array may have brackets, and any separator" {

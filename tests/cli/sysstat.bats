@@ -19,15 +19,15 @@ by_time() {
 
 @test "a report of a file becomes one row an instant, over midnight" {
     is "$(tscat --to csv "$REPORT")" \
-        'node,interval,time,%user,%idle,cpu0:%user,cpu0:%idle,intr/s,sda:tps,/dev/sda1:MBfsfree,/my data:MBfsfree' \
-        n07,10,1772409590,15,85,10,90,300,1,900,900 n07,10,1772409600,25.5,74.5,20,80,500,2,800,800
+        'node,interval,time,CPUs,LINUX-RESTART,%user,%idle,cpu0:%user,cpu0:%idle,intr/s,sda:tps,/dev/sda1:MBfsfree,/my data:MBfsfree' \
+        n07,10,1772409590,2,1,15,85,10,90,300,1,900,900 n07,10,1772409600,2,0,25.5,74.5,20,80,500,2,800,800
 }
 
-@test "normalised, it has restarts, the count of CPUs, and file systems once" {
-    tsjoin --normalise s="$REPORT" | tscat --to csv | sed 's/::s//g' >rows.csv
-    is "$(columns 'LINUX-RESTART,CPUs,/my data:MBfsfree' <rows.csv)" 1,2,900 0,2,800
-    run ! grep /dev/sda1 rows.csv
-    is "$(tsjoin --normalise s="$DATA/collectors/sadf.txt" | columns LINUX-RESTART::s)" 1 0
+@test "a file system that is listed by device and by mount point gives its signals once" {
+    lines time,/dev/sda1:MBfsfree,/dev/sda1:MBfsused,/:MBfsfree,/:MBfsused 1,1,3,1,3 | tssignal --detail --to csv >signals.csv
+    grep ,/:fs.used signals.csv
+    run -1 grep /dev/sda1 signals.csv
+    lines time,/dev/sda1:MBfsfree,/dev/sda1:MBfsused,/tmpfs:MBfsfree 1,1,3,1 | tssignal --detail --to csv | grep /dev/sda1:fs.used
 }
 
 @test "a running sar's rows leave while the pipe is open" {
@@ -35,7 +35,7 @@ by_time() {
     tscat --to csv pipe >out 3>&- &
     { by_time; eventually has_lines 3 out; } >pipe
     wait $!
-    is "$(cat out)" node,interval,time,proc/s,sda:tps n07,1,1772409599,1,2 n07,1,1772409600,3,4
+    is "$(cat out)" node,interval,time,CPUs,LINUX-RESTART,proc/s,sda:tps n07,1,1772409599,2,0,1,2 n07,1,1772409600,2,0,3,4
 }
 
 @test "memory stays flat over a long run of sar" {
@@ -75,8 +75,7 @@ by_time() {
     lines '# hostname;interval;timestamp;call/s;retrans/s' 'n07;60;1772402400;100.00;7.00' \
         '# hostname;interval;timestamp;atmptf/s;retrans/s' 'n07;60;1772402400;0.00;2.00' >both
     is "$(columns nfs_retrans/s,retrans/s <both)" 7,2
-    is "$(sed 2q both | columns retrans/s)" 7
-    is "$(sed 2q both | tsjoin --normalise s=- | columns nfs_retrans/s::s)" 7
+    is "$(sed 2q both | columns nfs_retrans/s)" 7
 }
 
 @test "this machine's sar, sadf and binary file agree" {

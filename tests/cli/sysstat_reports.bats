@@ -50,10 +50,9 @@ live() {
 
 @test "pidstat sums each program, and names those that lead" {
     is "$(columns 'time,lmp:%CPU,kworker:%CPU,Web Content:RSS' < <(tscat "$SAMPLES/pidstat.txt") | head -n 1)" 1774483199,120,1,3000
-    tsjoin --normalise --to csv p="$SAMPLES/pidstat.txt" | sed 's/::top::p//g' >leaders.csv
+    tscat --keep '*::top' --to csv "$SAMPLES/pidstat.txt" | sed 's/::top//g' >leaders.csv
     is "$(columns time,cpu_command,cpu_pid,cpu_value,newcomer_command,size_command,memory_value <leaders.csv)" \
         '1774483199,lmp,4242,1.2,lmp,Web Content,0' 1774483200,lmp,4242,0.7,gzip,lmp,1024000
-    run ! grep -q lmp: leaders.csv
 }
 
 @test "pidstat -h has epochs, arguments, threads, and -1 for what it may not read" {

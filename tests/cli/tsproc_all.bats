@@ -59,7 +59,8 @@ devices() { tscat --to csv | sed -n 1p | tr , '\n' | sed -n "s/:$1::.*//p" | pas
     bare_tree
     mkdir proc/net
     for link in $(seq 500); do echo "eth$link: $(seq -s ' ' 16)"; done >proc/net/dev
-    is "$(sample | devices link_up)" "$(seq -f eth%g -s '|' 32)"
+    is "$(sample 2>err | devices link_up)" "$(seq -f eth%g -s '|' 32)"
+    grep 'only the first 32 links are sampled' err
 }
 
 @test "each real, writable file system is there once, and none of an automounter" {
@@ -167,4 +168,11 @@ EOF
     [ "$(id -u)" != 0 ] || as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
     "${as_nobody[@]}" /proc/self/fd/4 --all -p 0.25 -n 2 4<"$(command -v tsproc)" >samples
     columns thread_count::kernel,open_files::kernel <samples | grep -cE '^[0-9]+,[0-9]+$' | grep -x 2
+}
+
+@test "any number of mounts is sampled" {
+    bare_tree
+    mkdir proc/self m{1..100}
+    for i in {1..100}; do echo "$i 0 8:$i / $PWD/m$i rw - ext4 /dev/sd$i rw"; done >proc/self/mountinfo
+    is "$(sample | devices fs_size_bytes | tr '|' '\n' | wc -l)" 100
 }

@@ -9,7 +9,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct csv_options csv = {.skip_bad = length % 2};
-    struct collector_options options = {.csv = &csv, .normalise = length / 2 % 2};
+    struct collector_options options = {.csv = &csv};
     const struct collector *recognised;
     struct error err;
     struct input in;

@@ -28,10 +28,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     buf_free(&cgroup.io_file);
 
     struct sample sample = {0};
-    struct mount_point mounts[MAX_MOUNTS];
-    size_t count = choose_mounts(copy(&text, bytes, length), mounts);
+    struct mount_point *mounts;
+    size_t count = choose_mounts(copy(&text, bytes, length), &mounts);
     for (size_t i = 0; i < count; i++)
         sample_add_count(&sample, mounts[i].path, "fs_inodes", "fs", i);
+    free(mounts);
     add_disk_columns(&sample, copy(&text, bytes, length));
     add_link_columns(&sample, copy(&text, bytes, length), "/dev/null");
     add_tcp_columns(&sample, copy(&text, bytes, length));

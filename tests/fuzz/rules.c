@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     static const char fixed[] = "time,job,cpu.busy,mem.total,mem.anon,sda:disk.busy,/:fs.used,x\n"
                                 "0,1,0,9,.1,1,.2,3\n9,1,1,9,.2,,.4,0\n18,2,1,9,.3,0,.6,1\n"
                                 "27,2,,9,.4,1,.8,9\n36,2,1,9,.5,1,1,9\n999,,0,9,0,0,0,0\n";
-    static const struct read_options reading = {.wide = true, .in_order = true};
+    static const struct read_options reading = {.wide = true};
     char *text = mem_text((const char *)bytes, length);
     size_t used = strlen(text) + 1;
     struct rules rules = {0};

@@ -26,7 +26,7 @@ TEST(passing_over_cells_that_stand_still_changes_no_mean)
     }
     schemas[1] = schema_copy(schemas[0]);
     struct metric_columns columns = {0};
-    metric_columns_bind(&columns, schemas[0]);
+    metric_columns_bind(&columns, schemas[0], NAN);
     struct metric_means quick = {0}, plain = {0};
     struct rng rng = rng_for(1, 0);
     double values[WIDTH] = {0}, time = 0;
@@ -46,7 +46,7 @@ TEST(passing_over_cells_that_stand_still_changes_no_mean)
             double found = metric_mean_take(&quick.items[i]),
                    expected = metric_mean_take(&plain.items[i]);
             assert_memory_equal(&found, &expected, sizeof found);
-            assert_int_equal(quick.items[i].is_counter, plain.items[i].is_counter);
+            assert_int_equal(quick.items[i].trend.is_counter, plain.items[i].trend.is_counter);
             assert_int_equal(quick.items[i].trend.values, plain.items[i].trend.values);
         }
     }

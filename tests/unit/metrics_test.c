@@ -76,7 +76,7 @@ static char *example_of(const char *pattern)
 static void check_reach(const struct metric_group *group, const struct metric_row *row)
 {
     char *name = example_of(row->pattern), device[DEVICE_NAME_BYTES];
-    assert_true(pattern_matches(row->pattern, name, device, sizeof device));
+    assert_true(pattern_matches(row->pattern, name, false, device, sizeof device));
     assert_true(pattern_may_match(byte_pairs_of(row->pattern, true), byte_pairs_of(name, false)));
     const char *sign = group->signature ? group->signature[0] : NULL;
     struct column_meaning found =
@@ -126,7 +126,8 @@ TEST(patterns_match_text_numbers_devices_and_labels)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char device[16];
-        bool matches = pattern_matches(cases[i].pattern, cases[i].name, device, sizeof device);
+        bool matches =
+            pattern_matches(cases[i].pattern, cases[i].name, false, device, sizeof device);
         if (matches != (cases[i].device != NULL) ||
             (matches && strcmp(device, cases[i].device) != 0))
             fail_msg("%s against %s\n", cases[i].pattern, cases[i].name);

@@ -7,6 +7,7 @@
 #include "detect/baseline/learning.h"
 #include "detect/baseline/state_file.h"
 #include "detect/no_data.h"
+#include "io/atomic_file.h"
 
 static const double saving_seconds = 600;
 /* A float holds this, and the difference of two such values. */
@@ -19,6 +20,7 @@ struct detect_stage {
     struct anomaly_writer writer;
     struct observation observation;
     struct explanation explanation;
+    struct file_claim claim;
     double saved_at;
     size_t failed_saves;
 };
@@ -27,8 +29,11 @@ static int bind_columns(struct stepper *stepper, const struct schema *in, const 
                         struct error *err)
 {
     struct detect_stage *stage = (struct detect_stage *)stepper;
-    metric_columns_bind(&stage->detector.columns, in);
-    if (stage->detector.columns.names.count == 0)
+    /* Among several nodes, a metric that the header lacks may be another's. */
+    const struct series_table *nodes = &stepper->order.nodes;
+    metric_columns_bind(&stage->detector.columns, in,
+                        nodes->count == 1 ? nodes->oldest->time : NAN);
+    if (stage->detector.columns.table.names.count == 0)
         return fail(err, "no column holds numbers; check the header and the separator");
     return keys ? anomaly_writer_bind(&stage->writer, keys, err) : 0;
 }
@@ -56,7 +61,9 @@ static bool observe(struct observation *observation, struct watched_node *node, 
     metric_means_settle(&node->means);
     for (size_t i = 0; i < node->means.count; i++) {
         struct metric_mean *mean = &node->means.items[i];
-        if (mean->change != METRIC_UNCHANGED)
+        if (mean->change == METRIC_REPLACED)
+            baseline_forget_metric(&node->baseline, i);
+        else if (mean->change != METRIC_UNCHANGED)
             baseline_reset_metric(&node->baseline, i,
                                   mean->change == METRIC_STARTED_COUNTING ? 0 : NAN);
         mean->change = METRIC_UNCHANGED;
@@ -171,6 +178,7 @@ static void release(struct stepper *stepper)
     anomaly_writer_free(&stage->writer);
     observation_free(&stage->observation);
     explanation_free(&stage->explanation);
+    file_claim_release(&stage->claim);
     free(stage);
 }
 
@@ -193,7 +201,8 @@ struct sink *detect_stage_new(const struct detect_options *options, struct sink 
     stage->out = out;
     stage->writer = (struct anomaly_writer){.next = next, .reasons = options->reasons};
     stage->saved_at = monotonic_seconds();
-    if (options->state && state_file_open(&stage->detector, options->state, err) < 0) {
+    if (options->state && (file_claim_take(&stage->claim, options->state, err) < 0 ||
+                           state_file_open(&stage->detector, options->state, err) < 0)) {
         sink_free(&stepper->sink);
         return NULL;
     }

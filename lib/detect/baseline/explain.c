@@ -79,14 +79,15 @@ void explain_step(struct explanation *explanation, const struct metric_columns *
     explanation->count = 0;
     for (size_t i = 0; i < step->width; i++)
         if (FLOAT_AT(step->sizes, i) > 0)
-            explanation->deviations[explanation->count++] = (struct deviation){
-                .number = i,
-                .metric = columns->names.items[i],
-                .unit = {columns->kinds[i].size_unit, .is_rate = node->means.items[i].is_counter},
-                .kind = FLOAT_AT(step->kinds, i),
-                .size = FLOAT_AT(step->sizes, i),
-                .value = FLOAT_AT(step->values, i),
-                .leader = i};
+            explanation->deviations[explanation->count++] =
+                (struct deviation){.number = i,
+                                   .metric = columns->table.names.items[i],
+                                   .unit = {columns->kinds[i].size_unit,
+                                            .is_rate = node->means.items[i].trend.is_counter},
+                                   .kind = FLOAT_AT(step->kinds, i),
+                                   .size = FLOAT_AT(step->sizes, i),
+                                   .value = FLOAT_AT(step->values, i),
+                                   .leader = i};
     bool is_alarm = baseline->verdict == IS_ANOMALOUS || baseline->verdict == IS_ACCEPTED;
     size_t ranked = min_size(max_size(wanted, is_alarm ? MOST_GROUPED : 1), explanation->count);
     rank_deviations(explanation->deviations, explanation->count, ranked);

@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-#include "base/clock.h"
 #include "base/mem.h"
+#include "detect/anomaly/schedule.h"
 
-/* A scheduled habit may come this many seconds early or late. */
-static const double slack = 900;
+static const struct schedule *const daily = &schedules[DAILY];
 /* Episodes that are closer than this are one incident. */
 static const double least_pause = 1800;
 static const double least_cosine = 0.7;
-/* A habit may be this much larger, and this much longer, than before. */
-static const double larger = 1.4, longer_if_scheduled = 1.5, longer_if_frequent = 3;
+/* A habit may be this much longer than before. */
+static const double longer_if_scheduled = 1.5, longer_if_frequent = 3;
 
 void habits_add(struct habits *habits, const struct past_episode *episode)
 {
     while (habits->count == MOST_EPISODES ||
-           (habits->count > 0 && habits->episodes[0].end < episode->start - WEEK_SECONDS - slack)) {
+           (habits->count > 0 &&
+            habits->episodes[0].end < episode->start - WEEK_SECONDS - daily->tolerance)) {
         free(habits->episodes[0].peaks);
         memmove(habits->episodes, habits->episodes + 1, --habits->count * sizeof *episode);
     }
@@ -50,15 +50,13 @@ double habits_allow_scheduled(const struct habits *habits, const struct past_epi
     double score = 0;
     for (size_t i = 0; i < habits->count; i++) {
         const struct past_episode *earlier = &habits->episodes[i];
-        double after = episode->start - earlier->start,
-               whole_days = round(after / DAY_SECONDS) * DAY_SECONDS;
-        if (whole_days >= DAY_SECONDS && whole_days <= WEEK_SECONDS &&
-            fabs(after - whole_days) <= slack &&
-            length_of(episode) <= longer_if_scheduled * length_of(earlier) + slack &&
+        double days = round((episode->start - earlier->start) / DAY_SECONDS);
+        if (days >= 1 && days <= 7 && keeps_schedule(daily, episode->start, earlier->start, 0) &&
+            length_of(episode) <= longer_if_scheduled * length_of(earlier) + daily->tolerance &&
             is_alike(earlier, episode))
             score = fmax(score, earlier->score);
     }
-    return larger * score;
+    return most_growth * score;
 }
 
 double habits_allow_frequent(const struct habits *habits, const struct past_episode *episode,
@@ -77,7 +75,7 @@ double habits_allow_frequent(const struct habits *habits, const struct past_epis
         latest = earlier->end;
         score = fmax(score, earlier->score);
     }
-    return count >= least_count ? larger * score : 0;
+    return count >= least_count ? most_growth * score : 0;
 }
 
 void habits_free(struct habits *habits)

@@ -36,6 +36,13 @@ void baseline_reset_metric(struct baseline *baseline, size_t metric, float value
     baseline->next_refit = 0;
 }
 
+void baseline_forget_metric(struct baseline *baseline, size_t metric)
+{
+    tracked_metrics_clear(&baseline->metrics[metric / FLOAT_LANES], metric % FLOAT_LANES);
+    references_fill(&baseline->references, metric, NAN);
+    baseline->references.scales[metric / FLOAT_LANES].inverse_width[metric % FLOAT_LANES] = 0;
+}
+
 void baseline_free(struct baseline *baseline)
 {
     references_free(&baseline->references);

@@ -6,6 +6,8 @@
 void baseline_widen(struct baseline *baseline, size_t width);
 /* Starts a metric afresh, with this as all its past values. NaN means none. */
 void baseline_reset_metric(struct baseline *baseline, size_t metric, float value);
+/* Leaves the metric as a new one is, which counts from the next refit on. */
+void baseline_forget_metric(struct baseline *baseline, size_t metric);
 void baseline_free(struct baseline *baseline);
 
 static inline bool baseline_refit_is_due(const struct baseline *baseline)

@@ -134,7 +134,7 @@ static int read_metric(struct state_reader *reader, enum state_table table,
                        const struct table_row *row, size_t metric, struct error *err)
 {
     struct watched_node *node = reader->node;
-    if (table == TABLE_MEANS && metric < reader->detector->columns.names.count) {
+    if (table == TABLE_MEANS && metric < reader->detector->columns.table.names.count) {
         metric_means_grow(&node->means, metric + 1);
         if (unpack(table, row, &node->means.items[metric], 0, err) < 0)
             return -1;
@@ -171,7 +171,7 @@ static int take_row(void *context, const struct table_row *row, struct error *er
                    ? 0
                    : fail_state(err, "a key is repeated");
     case TABLE_COLUMNS:
-        return metric_columns_add(&detector->columns, row->text) == at
+        return metric_columns_add(&detector->columns, row->text, NAN) == at
                    ? 0
                    : fail_state(err, "a column is repeated");
     case TABLE_NODE:

@@ -60,7 +60,7 @@ static const struct member mean_members[] = {
     MEMBER("sum", sum),
     MEMBER("count", count),
     MEMBER("steps_a_unit", steps_a_unit),
-    MEMBER("counter", is_counter),
+    MEMBER("counter", trend.is_counter),
     MEMBER("change", change),
     MEMBER("has_value", history.has_value),
     MEMBER("time", history.time),

@@ -78,7 +78,7 @@ static void write_node(struct state_writer *writer, const struct series *series)
 static int write_tables(const struct detector *detector, struct sink *out, struct error *err)
 {
     const struct stepper *stepper = &detector->stepper;
-    const struct names *columns = &detector->columns.names;
+    const struct names *columns = &detector->columns.table.names;
     struct state_writer writer = {
         .tables = {.out = out, .err = err},
         .numbers = NEW(double, MAX_TABLE_NUMBERS + DAILY_BOUNDS + columns->count)};

@@ -30,9 +30,9 @@ static struct alarm *alarm_of(const struct check_step *step, const struct condit
 
 static const char *device_name(const struct check_step *step, enum device_kind kind, size_t device)
 {
-    return kind == OF_NODE || !*step->devices[kind].items[device]
+    return kind == OF_NODE || !*step->devices[kind].names.items[device]
                ? NULL
-               : step->devices[kind].items[device];
+               : step->devices[kind].names.items[device];
 }
 
 static bool counts_device(const struct condition *condition, const char *name)

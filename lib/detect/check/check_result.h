@@ -3,6 +3,7 @@
 
 #include "detect/check/alarm.h"
 #include "detect/check/culprits.h"
+#include "signal/slot_table.h"
 
 enum coverage {
     COVERAGE_NONE,  /* it lacks its signals */
@@ -39,7 +40,7 @@ struct check_result {
 struct check_step {
     const struct rules *rules;
     const struct evaluator *values;
-    const struct names *devices; /* by kind */
+    const struct slot_table *devices; /* by kind */
     struct histories *histories;
     const struct per_device *alarms; /* by kind */
     const struct culprits *culprits; /* NULL if the samples name no process */

@@ -87,7 +87,7 @@ int checker_bind(struct checker *checker, const struct schema *schema, struct er
         checker->is_given[rules->inputs[i].operation] |= bind_input(checker, i, schema);
     size_t devices[DEVICE_KINDS];
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
-        devices[kind] = checker->converter->devices[kind].count;
+        devices[kind] = checker->converter->devices[kind].names.count;
     evaluator_prepare(&checker->evaluator, devices, checker->is_given);
     leader_columns_bind(&checker->leaders, schema);
     return 0;
@@ -101,6 +101,24 @@ void checker_free(struct checker *checker)
     free(checker->sum_slots);
 }
 
+static void zero_device(struct per_device *array, size_t device, size_t bytes)
+{
+    if (device < array->devices)
+        memset((char *)array->items + device * bytes, 0, bytes);
+}
+
+/* A new device may have the number of one that has gone. */
+static void forget_device(const struct checker *checker, struct checked_node *node, size_t kind,
+                          size_t device)
+{
+    size_t conditions = checker->rules->conditions_of[kind];
+    for (size_t i = 0; device < node->alarms[kind].devices && i < conditions; i++)
+        alarm_reset((struct alarm *)node->alarms[kind].items + device * conditions + i);
+    zero_device(&node->sums[kind], device, checker->sums_of[kind] * sizeof(struct running_mean));
+    zero_device(&node->histories.of[kind], device,
+                checker->rules->program.history_count[kind] * sizeof(struct history));
+}
+
 static void make_room(const struct checker *checker, struct checked_node *node)
 {
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++) {
@@ -109,7 +127,13 @@ static void make_room(const struct checker *checker, struct checked_node *node)
                             checker->sums_of[kind] * sizeof(struct running_mean)))
             per_device_grow(&node->alarms[kind], devices,
                             checker->rules->conditions_of[kind] * sizeof(struct alarm));
+        const struct slot_table *table = &checker->converter->devices[kind];
+        for (size_t i = 0; node->header != checker->converter->headers && i < table->names.count;
+             i++)
+            if (table->slots[i].born > node->header)
+                forget_device(checker, node, kind, i);
     }
+    node->header = checker->converter->headers;
 }
 
 void checker_add(const struct checker *checker, struct checked_node *node, const struct row *row,

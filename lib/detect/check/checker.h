@@ -8,6 +8,7 @@
 struct checked_node {
     struct per_device sums[DEVICE_KINDS]; /* of each input over the open step */
     size_t samples;                       /* in the open step */
+    uint64_t header;                      /* the converter's, when it was last used */
     struct histories histories;
     struct per_device alarms[DEVICE_KINDS];
     struct culprits *culprits;

@@ -17,6 +17,7 @@ struct candidate {
 struct culprits {
     struct candidate processes[LEADER_KINDS][CANDIDATES], groups[LEADER_KINDS][CANDIDATES];
     size_t samples;
+    double time, interval; /* of the latest sample that named the leaders, and before that */
 };
 
 void leader_columns_bind(struct leader_columns *columns, const struct schema *schema)
@@ -95,6 +96,18 @@ void culprits_add(struct culprits *culprits, const struct leader_columns *column
 {
     /* A use is known from the second sample on, and tsproc's newcomer from the third. */
     enum { FIRST_SAMPLES = 3 };
+    bool has_leaders = false;
+    for (size_t kind = 0; kind < LEADER_KINDS; kind++)
+        has_leaders |= !isnan(row_number(row, columns->of[kind][LEADER_VALUE]));
+    /* The processes may be listed less often than the node is sampled. */
+    double since = time - culprits->time;
+    if (!has_leaders &&
+        (culprits->samples == 0 || since <= 2 * fmax(culprits->interval, memory_seconds)))
+        return;
+    if (has_leaders) {
+        culprits->interval = spacing = culprits->samples > 0 && spacing > 0 ? since : spacing;
+        culprits->time = time;
+    }
     double weight = spacing > 0 ? spacing / (spacing + memory_seconds) : 1;
     time = ++culprits->samples > FIRST_SAMPLES ? time : -INFINITY;
     for (size_t kind = 0; kind < LEADER_KINDS; kind++) {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "frame/assessment.h"
+#include "frame/keys.h"
 
 /* In the order of the columns. */
 enum event_text {
@@ -35,6 +36,12 @@ static inline struct assessment event_assessment(const struct event *event)
     return assessment_named(event->texts[EVENT_SEVERITY], event->texts[EVENT_SCOPE],
                             event->texts[EVENT_ACTION]);
 }
+
+/* What some logs cover, whether or not they hold events. The span starts as NaN. */
+struct log_extent {
+    struct span span;
+    struct names hosts; /* those of each log's first and last lines */
+};
 
 /* The event is valid only during the call. */
 struct event_sink {

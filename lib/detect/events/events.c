@@ -81,6 +81,8 @@ static int read_waiting(struct log *log, struct error *err)
 {
     enum read_status status = log->source ? log_source_read(log->source, err) : READ_WOULD_BLOCK;
     if (status == READ_END) {
+        if (log->events->options->extent)
+            log_source_cover(log->source, log->events->options->extent);
         log_source_close(log->source);
         log->source = NULL;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text_list.h"
+#include "detect/events/event.h"
 #include "format/log_clock.h"
 #include "frame/sink.h"
 
@@ -10,7 +11,8 @@ struct events_options {
     const struct text_list *settings; /* KEY=VALUE, given to every row */
     const char *header;               /* the file with sacct's header, or NULL */
     struct log_dates dates;
-    bool sort; /* read all input to its end first */
+    bool sort;                 /* read all input to its end first */
+    struct log_extent *extent; /* to widen, or NULL */
     /* Called before waiting for input, if it is not NULL. */
     int (*idle)(void *context, struct error *err);
     void *context;

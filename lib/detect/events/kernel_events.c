@@ -35,6 +35,12 @@ struct node_state {
     size_t event_count;
 };
 
+/* The start of a line. Its stamp is read only if it is asked for. */
+struct kept_line {
+    enum stamp_form form;
+    char stamp[48], host[72];
+};
+
 struct kernel_events {
     struct event_sink sink;
     struct rule_index *rules;
@@ -42,6 +48,7 @@ struct kernel_events {
     struct names hosts;
     struct node_state *nodes;
     size_t node_capacity;
+    struct kept_line ends[2]; /* the first and the latest */
     bool boot_marked;
     size_t entries, kernel_entries, repeats;
     struct buf host, culprit, evidence, key;
@@ -216,10 +223,36 @@ static int apply(struct kernel_events *self, const struct kernel_rule *rule,
     return repeats ? 0 : event_emit(self->sink, &event, err);
 }
 
+static void keep_text(char *to, size_t size, const char *text)
+{
+    *(char *)mempcpy(to, text, strnlen(text, size - 1)) = '\0';
+}
+
+static void keep_line(struct kept_line *kept, const struct log_line *line)
+{
+    kept->form = line->form;
+    keep_text(kept->stamp, sizeof kept->stamp, text_or(line->stamp, ""));
+    keep_text(kept->host, sizeof kept->host, text_or(line->host, ""));
+}
+
+void kernel_events_cover(const struct kernel_events *self, struct log_extent *extent)
+{
+    for (size_t i = 0; i < min_size(self->entries, COUNT_OF(self->ends)); i++) {
+        const struct kept_line *kept = &self->ends[i];
+        double time = log_clock_read(&self->clock, kept->form, kept->stamp);
+        extent->span = span_union(extent->span, (struct span){time, time});
+        struct buf host = {0};
+        add_as_utf8(&host, kept->host, strlen(kept->host));
+        if (host.length)
+            names_add(&extent->hosts, buf_text(&host));
+        buf_free(&host);
+    }
+}
+
 int kernel_events_add(struct kernel_events *self, const struct log_line *line, struct error *err)
 {
     const struct kernel_rule journal_boot = {"", &boot_event, NULL, "The node booted", RULE_BOOT};
-    self->entries++;
+    keep_line(&self->ends[self->entries++ > 0], line);
     self->kernel_entries += line->message != NULL;
     bool booted = self->boot_marked;
     self->boot_marked = false;

@@ -14,5 +14,6 @@ MUST_CHECK int kernel_events_add(struct kernel_events *self, const struct log_li
                                  struct error *err);
 /* Says that the next entry is of a new boot. */
 void kernel_events_mark_boot(struct kernel_events *self);
+void kernel_events_cover(const struct kernel_events *self, struct log_extent *extent);
 /* Notes the repeats that were left out, and a log in which the kernel says nothing. */
 void kernel_events_report(const struct kernel_events *self);

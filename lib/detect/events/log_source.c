@@ -84,6 +84,11 @@ const struct input *log_source_input(const struct log_source *source)
     return &source->in;
 }
 
+void log_source_cover(const struct log_source *source, struct log_extent *extent)
+{
+    kernel_events_cover(source->kernel, extent);
+}
+
 bool log_source_has_jobs(const struct log_source *source)
 {
     return source->format == SACCT;
@@ -161,7 +166,7 @@ static int refuse(const struct log_source *source, struct error *err)
     return fail(
         err,
         "%s: this is not a log of a known form; give dmesg, syslog or journalctl with their "
-        "stamps, nagios.log, or sacct -P with its header",
+        "stamps and under LC_ALL=C, nagios.log, or sacct -P with its header",
         source->in.name);
 }
 
@@ -200,10 +205,10 @@ bool starts_as_event_log(const char *path)
     enum read_status status;
     while ((status = line_next(&source->lines, true, &line, &ignored)) == READ_OK && !line.length)
         continue;
-    bool is_log =
-        status == READ_OK &&
-        (line_holds(&line, "\"__REALTIME_TIMESTAMP\"") || line_starts_with(&line, "-- ") ||
-         (recognise(source, &line, &ignored) >= 0 && source->format != UNRECOGNISED));
+    bool is_log = status == READ_OK &&
+                  (line_holds(&line, "\"__REALTIME_TIMESTAMP\"") ||
+                   line_starts_with(&line, "-- ") || line_holds(&line, " kernel: ") ||
+                   (recognise(source, &line, &ignored) >= 0 && source->format != UNRECOGNISED));
     log_source_close(source);
     return is_log;
 }
@@ -269,6 +274,7 @@ static enum read_status finish(struct log_source *source, struct error *err)
         note("%s: skipped %zu line%s of no known form", source->in.name, source->unknown_lines,
              plural(source->unknown_lines));
     note_total(source->bad_lines, "lines skipped");
+    count_unread_lines(source->unknown_lines + source->bad_lines);
     kernel_events_report(source->kernel);
     return READ_END;
 }

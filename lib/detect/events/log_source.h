@@ -21,3 +21,5 @@ MUST_CHECK enum read_status log_source_read(struct log_source *source, struct er
 const struct input *log_source_input(const struct log_source *source);
 /* Returns whether it has turned out to be sacct's, whose events are in no order of time. */
 bool log_source_has_jobs(const struct log_source *source);
+/* Widens the extent to hold the lines so far. */
+void log_source_cover(const struct log_source *source, struct log_extent *extent);

@@ -28,8 +28,8 @@ void peer_metrics_init(struct peer_metrics *metrics, struct machine_size size, c
 void peer_metrics_bind(struct peer_metrics *metrics, const struct schema *schema)
 {
     converter_bind(&metrics->converter, schema);
-    metric_columns_bind(&metrics->columns, schema);
-    const struct names *names = &metrics->columns.names;
+    metric_columns_bind(&metrics->columns, schema, NAN);
+    const struct names *names = &metrics->columns.table.names;
     RESIZE(metrics->items, metrics->signal_count + names->count);
     for (; metrics->count < metrics->signal_count + names->count; metrics->count++) {
         const char *name = names->items[metrics->count - metrics->signal_count];
@@ -73,10 +73,10 @@ static struct peer_value take_column(struct metric_mean *mean, struct peer_metri
 {
     struct peer_value taken = {metric_mean_take(mean), metric_mean_resolution(mean, period)};
     if (!metric->is_amount) {
-        metric->unit.is_rate = mean->is_counter;
+        metric->unit.is_rate = mean->trend.is_counter;
         /* A counter's own value tells only how long the node has been up. */
         taken.value = metric_mean_may_be_counter(mean) ? NAN : taken.value;
-    } else if (mean->is_counter && !isnan(taken.value)) {
+    } else if (mean->trend.is_counter && !isnan(taken.value)) {
         /* An amount that leaks passes for a counter. */
         taken.value = mean->history.raw;
     }

@@ -3,6 +3,13 @@
 /* Ends that are this close are one. */
 static const double slack_seconds = 1e-4;
 
+/* A clock can be wrong by a zone. A node that is further off is of another time. */
+static double shift_of(const struct stepped_node *node)
+{
+    bool is_skewed = node->skew != 0 && fabs(node->skew) <= 14 * 3600;
+    return is_skewed ? nearbyint(node->skew / node->clock.step) * node->clock.step : 0;
+}
+
 static size_t bytes_of(const struct queued_row *row)
 {
     return 2 * sizeof *row + row->width * sizeof *row->values +
@@ -24,7 +31,8 @@ static size_t count_earlier(const struct step_queue *queue, double end)
 
 void step_queue_add(struct step_queue *queue, const struct queued_row *row, uint64_t round)
 {
-    double end = row->step.span.end;
+
+    double end = row->step.span.end - shift_of(row->node);
     size_t at = count_earlier(queue, end);
     if (at == queue->count || queue->steps[at].end > end + slack_seconds) {
         RESERVE(queue->steps, queue->capacity, queue->count + 1);

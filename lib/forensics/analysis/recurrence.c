@@ -1,27 +1,15 @@
 #include "forensics/analysis/recurrence.h"
 
-#include "base/clock.h"
+#include "detect/anomaly/schedule.h"
 #include "forensics/analysis/contrast.h"
 #include "forensics/output/words.h"
-
-/* A recurrence goes at least this share as far as the detection. */
-static const double least_likeness = 0.7;
-
-static const struct schedule {
-    double seconds, tolerance, fewest;
-    const char *words, *clock; /* the clock is for strftime */
-} schedules[] = {
-    {3600, 120, 4, "Every hour", "%M past"},
-    {DAY_SECONDS, 900, 3, "Every day", "%H:%M"},
-    {WEEK_SECONDS, 900, 4, "Every week", "%H:%M on %A"},
-};
 
 static bool reason_recurs(const struct trace *trace, const struct difference *reason,
                           struct rows rows, size_t length)
 {
     const float *values = trace_values(trace, reason->metric);
     double direction = direction_of(reason), edge = direction > 0 ? reason->high : reason->low;
-    double reach = edge + least_likeness * (reason->value - edge);
+    double reach = edge + (reason->value - edge) / most_growth;
     size_t beyond = 0;
     for (size_t row = rows.first; values && row < rows.end; row++)
         beyond += direction * (values[row] - reach) >= 0;
@@ -87,8 +75,7 @@ static bool is_like(const struct detection *a, const struct detection *b,
 {
     return (a->reason_count > 0) == (b->reason_count > 0) &&
            (a->reason_count == 0 || a->reasons[0].metric == b->reasons[0].metric) &&
-           fabs(remainder(a->span.start - b->span.start, schedule->seconds)) <=
-               schedule->tolerance + span_length(a->span);
+           keeps_schedule(schedule, a->span.start, b->span.start, span_length(a->span));
 }
 
 static void say_schedule(struct investigation *investigation, size_t node,

@@ -6,6 +6,7 @@
 #include "detect/events/job_events.h"
 #include "forensics/detectors/service_states.h"
 #include "text/number.h"
+#include "text/timestamp.h"
 
 struct event_list {
     struct sink sink;
@@ -234,17 +235,25 @@ int read_events(struct investigation *investigation, const struct log_set *logs,
         return 0;
     struct event_list list = {.sink = {.header = take_header, .row = take_row},
                               .investigation = investigation};
+    struct log_extent extent = {.span = {NAN, NAN}};
     struct events_options options = {.paths = &paths,
                                      .settings = &(struct text_list){0},
                                      .dates = {investigation->options->boot, NAN},
-                                     .sort = true};
+                                     .sort = true,
+                                     .extent = &extent};
     struct filter_options of_nodes = {0};
     if (investigation->node_names.count == 0)
         of_nodes = node_filter(investigation->options);
     struct sink *filter = filter_new(&of_nodes, &list.sink, err);
     int status = filter ? events_run(&options, filter, err) : -1;
-    if (status == 0)
+    if (status == 0 && list.count + investigation->node_names.count == 0) {
+        investigation_cover(investigation, extent.span);
+        for (size_t i = 0; i < extent.hosts.count && of_nodes.conditions.count == 0; i++)
+            investigation_node(investigation, extent.hosts.items[i]);
+    } else if (status == 0) {
         take_events(investigation, &list);
+    }
+    names_free(&extent.hosts);
     sink_free(filter);
     free(of_nodes.conditions.items);
     free(list.items);

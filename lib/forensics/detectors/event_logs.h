@@ -1,8 +1,8 @@
 /* Detections and jobs from the logs of the kernel, Nagios and Slurm. */
 #pragma once
 
-#include "forensics/input/log_set.h"
 #include "forensics/investigation.h"
+#include "series/input/log_set.h"
 
 /* Call it after the samples are read. If there are any, only their nodes' events count. */
 MUST_CHECK int read_events(struct investigation *investigation, const struct log_set *logs,

@@ -2,13 +2,14 @@
 
 #include "base/quantile.h"
 #include "frame/evidence.h"
+#include "series/overdue.h"
 #include "text/units.h"
 
 /* The period may change within a log, so it is that of this many spacings on either side. */
 enum { NEARBY = 5 };
 
-/* A sampler that pauses for less than the second is busy or restarting, which is only context. */
-static const double shortest_gap = 15, shortest_outage = 120;
+/* A sampler that pauses for less than this is busy or restarting, which is only context. */
+static const double shortest_outage = 120;
 
 static double spacing_of(const double *times, size_t first, size_t end)
 {
@@ -26,7 +27,7 @@ static double spacing_before(const double *times, size_t end)
 
 static bool is_gap(const struct investigation *investigation, double missing, double period)
 {
-    return missing >= shortest_gap &&
+    return missing > samples_overdue_after(period) &&
            missing > ((double)investigation->options->max_gap + 0.5) * period;
 }
 
@@ -57,7 +58,7 @@ static void find_pauses(struct investigation *investigation, size_t node, const 
 {
     const struct trace *trace = trace_of(investigation, node);
     for (size_t i = 1; i < count && count > NEARBY; i++) {
-        if (times[i] - times[i - 1] < shortest_gap)
+        if (times[i] - times[i - 1] < samples_overdue_after(0))
             continue;
         double period =
             fmax(spacing_before(times, i), spacing_of(times, i, min_size(i + NEARBY + 1, count)));

@@ -5,7 +5,7 @@
 #include "detect/peers/peer_stage.h"
 #include "forensics/detectors/check_runs.h"
 #include "forensics/detectors/score_runs.h"
-#include "forensics/input/trace_stage.h"
+#include "forensics/detectors/trace_stage.h"
 
 /* In the order in which they get a row, and are finished. */
 enum { TRACES, CHECKS, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };

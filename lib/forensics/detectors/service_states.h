@@ -1,8 +1,8 @@
 /* Detections from the states of a monitor's services, and from operators' drains. */
 #pragma once
 
-#include "forensics/input/log_reading.h"
 #include "forensics/investigation.h"
+#include "series/input/log_reading.h"
 
 struct open_state {
     size_t node, count; /* the service's detection is the last of that many; 0 if it is OK */

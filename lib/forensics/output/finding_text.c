@@ -161,7 +161,8 @@ void findings_add_summary(struct buf *to, const struct investigation *investigat
     add_headline(&headline, investigation);
     add_printable_text(to, buf_text(&headline));
     buf_free(&headline);
-    if (isnan(investigation->options->around) && extent->start < extent->end)
+    if (isnan(investigation->options->around) && isfinite(extent->start) &&
+        extent->start < extent->end)
         buf_add_format(to, ", %s", phrase_span(extent, extent->start, extent->end, NAN).text);
     buf_add_char(to, '\n');
     for (size_t i = 0; i < investigation->remarks.count; i++)

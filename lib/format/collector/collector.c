@@ -40,6 +40,7 @@ int collector_take_line(const struct collector *collector, void *state,
     if (!line->unterminated && !context->options->skip_bad)
         return fail_at(err, "%s:%llu", context->in->name, (unsigned long long)line->number);
     *strchrnul(err->message, ';') = '\0';
+    count_unread_lines(!line->unterminated);
     return collector_skip(context, line->unterminated ? cut_short : err->message);
 }
 

@@ -10,7 +10,6 @@
 struct collector_context {
     struct input *in;
     const struct csv_options *options;
-    bool normalise; /* as in struct read_options */
     struct readings *readings;
     struct csv_record record; /* scratch space */
     struct time_order times;
@@ -38,9 +37,8 @@ struct collector {
                      struct error *err);
     /* For a format that has no lines: takes all the input instead. */
     int (*take_all)(void *state, struct collector_context *context, struct error *err);
-    /* The rest may be NULL. This stands in for recognise when normalising. */
-    enum format_match (*recognise_normalising)(const struct line *first, struct peek *rest);
-    /* Takes a line of the file that --header names. Returns 1 once it needs no more. */
+    /* The rest may be NULL. This takes a line of the file that --header names, and returns 1 once
+     * it needs no more. */
     int (*take_header)(void *state, struct collector_context *context, const struct line *line,
                        struct error *err);
     /* Returns how long a pipe must be silent for the round to end. */

@@ -9,9 +9,7 @@
 #include "text/number.h"
 #include "text/timestamp.h"
 
-/* A series is dead after so many scrapes without it. The dead are forgotten, with their columns,
- * once they are this many and outnumber the rest. */
-enum { DEAD_AFTER = 20, SPARE_SERIES = 256 };
+enum { SPARE_SPELLINGS = 256 };
 
 struct series {
     char *column;
@@ -34,7 +32,6 @@ struct exposition {
     struct sample *samples; /* of the present scrape */
     size_t count, capacity, previous_count;
     uint64_t scrapes_ended;
-    size_t known_series; /* at the end of the scrape before */
     bool has_stale_columns;
     double arrival;
     size_t host; /* the node of the series that name none, plus one; 0 if unknown */
@@ -222,14 +219,6 @@ static void forget_series(struct exposition *reader)
     names_free(&reader->spellings);
 }
 
-static bool are_most_dead(const struct exposition *reader)
-{
-    size_t dead = 0;
-    for (size_t i = 0; i < reader->spellings.count; i++)
-        dead += reader->series[i].scrape + DEAD_AFTER <= reader->scrapes_ended;
-    return dead >= SPARE_SERIES && 2 * dead > reader->spellings.count;
-}
-
 static const char *column_of(const struct exposition *reader, const struct sample *sample)
 {
     return reader->series[sample->series].column;
@@ -309,11 +298,12 @@ static int end_scrape(void *state, struct collector_context *context, struct err
         for (; sample != end && status == 0; sample++)
             status = add_sample(reader, context->readings, sample, err);
     }
-    reader->has_stale_columns =
-        reader->spellings.count > reader->known_series && are_most_dead(reader);
-    if (reader->has_stale_columns)
+    /* The spellings of one column come and go too, with the labels of jobs. */
+    size_t most =
+        2 * context->readings->column_names.count * (reader->nodes.count + 1) + SPARE_SPELLINGS;
+    reader->has_stale_columns = context->readings->has_retired;
+    if (reader->has_stale_columns || reader->spellings.count > most)
         forget_series(reader);
-    reader->known_series = reader->spellings.count;
     reader->previous_count = reader->count;
     reader->count = 0;
     reader->scrapes_ended++;

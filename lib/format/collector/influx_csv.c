@@ -12,7 +12,6 @@ struct influx_csv {
     char separator;
     size_t at[KNOWN_COLUMNS];
     struct series_namer namer;
-    struct names measurements;
     struct buf word, tags; /* the tags are the cells that named the series of the line before */
     char *node;
     size_t column;
@@ -94,7 +93,6 @@ static const char *name_series(struct influx_csv *reader, const struct collector
     const struct csv_record *record = &context->record;
     const char *measurement =
         reader->at[MEASUREMENT] == NOT_FOUND ? "" : csv_field(record, reader->at[MEASUREMENT]);
-    names_add(&reader->measurements, measurement);
     add_label(reader, "__name__", measurement);
     for (size_t i = 0; i < reader->names.count; i++)
         if (is_tag(csv_field(&reader->names, i)) && *csv_field(record, i))
@@ -138,22 +136,11 @@ static int take_line(void *state, struct collector_context *context, const struc
     return 0;
 }
 
-/* The fields of a lone measurement keep their own names. */
-static int finish(void *state, struct collector_context *context, struct error *err)
-{
-    const struct names *measurements = &((struct influx_csv *)state)->measurements;
-    (void)err;
-    if (measurements->count == 1 && *measurements->items[0] && !context->normalise)
-        readings_drop_prefix(context->readings, measurements->items[0], '_');
-    return 0;
-}
-
 static void release(void *state)
 {
     struct influx_csv *reader = state;
     csv_record_free(&reader->names);
     series_namer_free(&reader->namer);
-    names_free(&reader->measurements);
     buf_free(&reader->word);
     buf_free(&reader->tags);
     free(reader->node);
@@ -164,6 +151,5 @@ const struct collector influx_csv_collector = {
     .state_size = sizeof(struct influx_csv),
     .recognise = recognise,
     .take_line = take_line,
-    .finish = finish,
     .free = release,
 };

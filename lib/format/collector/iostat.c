@@ -151,7 +151,7 @@ static int take_values(struct iostat *iostat, struct collector_context *context,
         return 0;
     if (readings->count == 0 &&
         (reading_start(readings, iostat->report.host, NULL, iostat->time, err) < 0 ||
-         sysstat_add_cpus(&iostat->report, context, err) < 0))
+         sysstat_add_machine(&iostat->report, context, err) < 0))
         return -1;
     const char *device =
         iostat->device_column == NOT_FOUND ? NULL : csv_field(words, iostat->device_column);

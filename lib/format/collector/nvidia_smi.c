@@ -1,5 +1,5 @@
-/* nvidia-smi --query-gpu --format=csv with several GPUs: a line for each, with times that differ a
- * little. With one GPU it is plain CSV, unless the columns are normalised. */
+/* nvidia-smi --query-gpu --format=csv has a line for each GPU, with times that differ a little. */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "format/collector/collector.h"
@@ -19,6 +19,7 @@ static const char *const id_names[] = {"index",      "uuid",   "gpu_uuid",   "pc
 
 struct nvidia {
     struct csv_record names;
+    char separator;
     size_t time_column, id_column;
     struct names ids;
     size_t gpu; /* of the line before */
@@ -32,19 +33,23 @@ bool nvidia_names_device(const char *name)
     return text_index(id_names, name) != NOT_FOUND || strcmp(name, "name") == 0;
 }
 
+/* A spreadsheet or a database may have saved it with another separator or case. Then only a name
+ * that no other tool has shows whose it is. */
 static bool is_header(const struct line *line)
 {
-    static const char *const fields[] = {"utilization.", "memory.", "temperature.",
-                                         "power.",       "clocks.", "fan.speed"};
+    static const char *const fields[] = {"utilization.", "memory.",   "temperature.", "power.",
+                                         "clocks.",      "fan.speed", "_reasons."};
+    static const char *const own_fields[] = {"utilization.gpu", "temperature.gpu", "power.draw",
+                                             "memory.used [MiB]"};
+    if (is_digit(*line->text))
+        return false;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (line_holds(line, fields[i]) && line_holds(line, ", "))
             return true;
+    for (size_t i = 0; i < COUNT_OF(own_fields); i++)
+        if (line_holds_in_any_case(line, own_fields[i]) && !line_holds(line, ":"))
+            return true;
     return false;
-}
-
-static bool is_throttle_header(const struct line *line)
-{
-    return line_holds(line, "_reasons.") && line_holds(line, ", ");
 }
 
 /* nvidia-smi prints its errors among its lines, on standard output. */
@@ -73,7 +78,11 @@ static bool is_anonymous(const struct nvidia *nvidia, const struct csv_record *r
 
 static int take_header(struct nvidia *nvidia, const struct line *line, struct error *err)
 {
-    int status = csv_split(&nvidia->names, line->text, line->length, ',', err);
+    int status =
+        csv_split_header(&nvidia->names, line->text, line->length, &nvidia->separator, err);
+    for (size_t i = 0; status == 0 && i < nvidia->names.count; i++)
+        for (char *at = csv_field(&nvidia->names, i); *at && *at != '['; at++)
+            *at = (char)tolower((unsigned char)*at);
     nvidia->time_column = csv_field_index(&nvidia->names, "timestamp");
     nvidia->id_column = NOT_FOUND;
     for (const char *const *name = id_names; *name && nvidia->id_column == NOT_FOUND; name++)
@@ -112,26 +121,21 @@ static void release(void *state)
     names_free(&((struct nvidia *)state)->ids);
 }
 
-/* Looks for the lines of `fewest` GPUs. Without an id column, only a later pause shows that the
- * lines were one round. */
-static enum format_match recognise_gpus(struct nvidia *nvidia, struct csv_record *record,
-                                        struct peek *rest, size_t fewest)
+/* The first line that is no error must be a GPU's. */
+static enum format_match recognise_gpu(struct nvidia *nvidia, struct peek *rest)
 {
-    struct error ignored;
     struct line line;
-    for (size_t count = 0; count <= MAX_GPUS; count++) {
-        enum read_status status;
-        while ((status = peek_line(rest, &line)) == READ_OK && is_error(&line))
-            continue;
-        if (status == READ_WOULD_BLOCK)
-            return FORMAT_UNDECIDED;
-        if (status == READ_END || csv_split(record, line.text, line.length, ',', &ignored) < 0 ||
-            place_line(nvidia, record, &ignored) < 0 || nvidia->gpu < count)
-            return count >= fewest ? FORMAT_MATCHES : FORMAT_DIFFERS;
-        if (count + 1 == fewest && nvidia->id_column != NOT_FOUND)
-            return FORMAT_MATCHES;
-    }
-    return FORMAT_DIFFERS;
+    enum read_status status;
+    while ((status = peek_line(rest, &line)) == READ_OK && is_error(&line))
+        continue;
+    if (status != READ_OK)
+        return status == READ_WOULD_BLOCK ? FORMAT_UNDECIDED : FORMAT_DIFFERS;
+    struct csv_record record = {0};
+    struct error ignored;
+    bool is_of_gpu = csv_split(&record, line.text, line.length, nvidia->separator, &ignored) == 0 &&
+                     place_line(nvidia, &record, &ignored) == 0;
+    csv_record_free(&record);
+    return is_of_gpu ? FORMAT_MATCHES : FORMAT_DIFFERS;
 }
 
 /* A table with a node or label column is the user's own, not nvidia-smi's. */
@@ -143,29 +147,17 @@ static bool has_other_key(const struct nvidia *nvidia)
     return false;
 }
 
-static enum format_match recognise_table(const struct line *first, struct peek *rest,
-                                         size_t fewest_gpus)
-{
-    struct nvidia nvidia = {0};
-    struct csv_record record = {0};
-    struct error ignored;
-    enum format_match answer = take_header(&nvidia, first, &ignored) == 0 && !has_other_key(&nvidia)
-                                   ? recognise_gpus(&nvidia, &record, rest, fewest_gpus)
-                                   : FORMAT_DIFFERS;
-    csv_record_free(&record);
-    release(&nvidia);
-    return answer;
-}
-
 static enum format_match recognise(const struct line *first, struct peek *rest)
 {
-    return is_header(first) ? recognise_table(first, rest, 2) : FORMAT_DIFFERS;
-}
-
-static enum format_match recognise_normalising(const struct line *first, struct peek *rest)
-{
-    return is_header(first) || is_throttle_header(first) ? recognise_table(first, rest, 1)
-                                                         : FORMAT_DIFFERS;
+    if (!is_header(first))
+        return FORMAT_DIFFERS;
+    struct nvidia nvidia = {0};
+    enum format_match answer =
+        take_header(&nvidia, first, &(struct error){0}) == 0 && !has_other_key(&nvidia)
+            ? recognise_gpu(&nvidia, rest)
+            : FORMAT_DIFFERS;
+    release(&nvidia);
+    return answer;
 }
 
 /* Parses Active, Not Active, or a bit mask such as 0x0000000000000004. */
@@ -184,7 +176,7 @@ static int add_cell(struct collector_context *context, const char *device, const
                     const char *text, struct error *err)
 {
     double flags;
-    if (context->normalise && parse_flags(text, &flags))
+    if (parse_flags(text, &flags))
         return reading_add(context->readings, device, name, (struct field){NULL, flags}, err);
     return reading_add_cell(context->readings, device, name, text, err);
 }
@@ -194,17 +186,17 @@ static int take_line(void *state, struct collector_context *context, const struc
 {
     struct nvidia *nvidia = state;
     const struct csv_record *names = &nvidia->names, *record = &context->record;
-    if (is_header(line) || is_throttle_header(line))
+    if (is_header(line))
         return take_header(nvidia, line, err);
     if (is_error(line))
         return collector_skip(context, "an error of nvidia-smi");
-    if (csv_split(&context->record, line->text, line->length, ',', err) < 0)
+    if (csv_split(&context->record, line->text, line->length, nvidia->separator, err) < 0)
         return -1;
     if (is_anonymous(nvidia, record))
         return collector_skip(context, "a GPU that is lost");
     if (place_line(nvidia, record, err) < 0)
         return -1;
-    nvidia->ends_at_pause = context->normalise;
+    nvidia->ends_at_pause = true;
     char device[32];
     if (nvidia->id_column != NOT_FOUND && strcmp(csv_field(names, nvidia->id_column), "index") == 0)
         snprintf(device, sizeof device, "gpu%s", csv_field(record, nvidia->id_column));
@@ -242,7 +234,6 @@ const struct collector nvidia_collector = {
     .state_size = sizeof(struct nvidia),
     .recognise = recognise,
     .take_line = take_line,
-    .recognise_normalising = recognise_normalising,
     .take_header = take_borrowed_header,
     .pause_seconds = pause_seconds,
     .end_round = end_round,

@@ -1,5 +1,7 @@
 /* sysstat's pidstat: in each interval, a block for each activity with a line for each process. With
  * -h there is one block, headed "# Time". The processes of a program are summed. */
+#include "format/collector/pidstat.h"
+
 #include "format/collector/process_leaders.h"
 #include "format/collector/sysstat_report.h"
 #include "text/number.h"
@@ -18,6 +20,28 @@ static const struct {
     {"kB_wr/s", LEADER_IO, 1024}, {"kB_wr/s", LEADER_WRITES, 1024},
     {"threads", LEADER_TASKS, 1}, {"fd-nr", LEADER_FILES, 1},
 };
+
+bool is_sum_of_program(const struct schema *schema, const char *column)
+{
+    /* No other collector that names the leading processes has one of these for a device. */
+    static const char *const headings[] = {
+        "%usr",    "%system",   "%guest",  "%wait",   "%CPU",    "minflt/s",  "majflt/s",
+        "VSZ",     "RSS",       "%MEM",    "kB_rd/s", "kB_wr/s", "kB_ccwr/s", "iodelay",
+        "cswch/s", "nvcswch/s", "threads", "fd-nr",   "StkSize", "StkRef",    NULL};
+    const char *source = text_or(strstr(column, "::"), strchr(column, '\0'));
+    const char *colon = memrchr(column, ':', (size_t)(source - column));
+    char *heading = colon ? mem_text(colon + 1, (size_t)(source - colon - 1)) : NULL;
+    bool may_be = heading && text_index(headings, heading) != NOT_FOUND, is_found = false;
+    free(heading);
+    for (enum leader_kind kind = 0; kind < LEADER_KINDS && may_be && !is_found; kind++) {
+        char *leader = leader_column_name(kind, LEADER_VALUE),
+             *beside = mem_format("%s%s", leader, source);
+        is_found = schema_find(schema, beside) != NULL;
+        free(leader);
+        free(beside);
+    }
+    return is_found;
+}
 
 struct pidstat {
     struct sysstat_report report;
@@ -103,9 +127,8 @@ static int take_process(struct pidstat *pidstat, const struct collector_context 
         if (text_index(unsummed, name) != NOT_FOUND ||
             !parse_reading(csv_field(words, i), "", &value) || !(value >= 0))
             continue;
-        if (!context->normalise)
-            add_to_sum(pidstat, process_leaders_program(&pidstat->leaders, process.command), name,
-                       value);
+        add_to_sum(pidstat, process_leaders_program(&pidstat->leaders, process.command), name,
+                   value);
         for (size_t j = 0; j < COUNT_OF(leading); j++)
             if (strcmp(name, leading[j].heading) == 0)
                 process_leaders_take(&pidstat->leaders, &process, leading[j].kind,

@@ -35,8 +35,7 @@ static enum format_match recognise(const struct line *first, struct peek *rest)
 
 static int add_series(struct prometheus *reader, struct error *err)
 {
-    if (reader->context->normalise)
-        series_drop_job_labels(&reader->namer);
+    series_drop_job_labels(&reader->namer);
     char *node = series_node(&reader->namer);
     const char *name = series_column(&reader->namer, node);
     int status = 0;

@@ -57,8 +57,11 @@ static struct reading_column *column_named(struct readings *readings, const char
     }
     number = names_add(&readings->column_names, name);
     RESERVE(readings->columns, readings->column_capacity, number + 1);
-    readings->columns[number] = (struct reading_column){
-        readings->column_names.items[number], is_key, is_key, is_key && !is_time_key(name)};
+    readings->columns[number] =
+        (struct reading_column){.name = readings->column_names.items[number],
+                                .is_key = is_key,
+                                .has_value = is_key,
+                                .holds_text = is_key && !is_time_key(name)};
     readings->columns_changed = true;
     return &readings->columns[number];
 }
@@ -80,6 +83,8 @@ void readings_forget_metrics(struct readings *readings)
     }
     names_free(&readings->column_names);
     readings->column_names = kept;
+    readings->columns_taken = 0;
+    readings->has_retired = false;
     readings->columns_changed = true;
 }
 
@@ -207,25 +212,4 @@ int reading_add_cell(struct readings *readings, const char *device, const char *
     if (!parse_reading(text, name, &value.number))
         value = (struct field){text, NAN};
     return reading_add(readings, device, name, value, err);
-}
-
-void readings_drop_prefix(struct readings *readings, const char *prefix, char mark)
-{
-    size_t length = strlen(prefix);
-    for (size_t i = 0; i < readings->column_names.count; i++) {
-        const char *name = readings->column_names.items[i];
-        if (strncmp(name, prefix, length) == 0 && name[length] == mark && name[length + 1] &&
-            !is_standard_key(name + length + 1) &&
-            names_find(&readings->column_names, name + length + 1) == NOT_FOUND)
-            readings->columns[i].name = name + length + 1;
-    }
-}
-
-void readings_rename(struct readings *readings, const char *name, const char *shown)
-{
-    size_t number = names_find(&readings->column_names, name);
-    if (number == NOT_FOUND)
-        return;
-    readings->columns[number].name = shown;
-    readings->columns_changed = true;
 }

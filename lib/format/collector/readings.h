@@ -7,8 +7,11 @@
 #include "frame/row.h"
 
 struct reading_column {
-    const char *name; /* NULL if it is hidden */
+    const char *name;
     bool is_key, has_value, holds_text;
+    /* These two are the assembler's. */
+    bool is_retired;
+    uint64_t last_seen;
 };
 
 struct reading_value {
@@ -42,6 +45,8 @@ struct readings {
     size_t column_capacity, source_capacity;
     struct names declared[DECLARED_TYPES];
     bool columns_changed;
+    size_t columns_taken; /* by the assembler */
+    bool has_retired;     /* some columns are no longer shown */
     struct buf name;
 };
 
@@ -78,8 +83,3 @@ MUST_CHECK int reading_add_cell(struct readings *readings, const char *device, c
                                 const char *text, struct error *err);
 /* Parses a number as that does. A missing one is NaN. */
 bool parse_reading(const char *text, const char *name, double *number);
-
-/* Takes a prefix and the mark after it off the names of the columns, after the last reading. */
-void readings_drop_prefix(struct readings *readings, const char *prefix, char mark);
-/* Shows a column under another name, which must outlive the readings. NULL hides it. */
-void readings_rename(struct readings *readings, const char *name, const char *shown);

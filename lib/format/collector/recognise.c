@@ -1,5 +1,7 @@
 #include "format/collector/recognise.h"
 
+#include <ctype.h>
+
 #include "text/number.h"
 
 static const struct collector *const collectors[] = {
@@ -31,9 +33,7 @@ static enum format_match try_collectors(const struct line *first, const struct p
         if (!is_candidate(candidate, search))
             continue;
         struct peek rest = *after;
-        enum format_match answer = search->options->normalise && candidate->recognise_normalising
-                                       ? candidate->recognise_normalising(first, &rest)
-                                       : candidate->recognise(first, &rest);
+        enum format_match answer = candidate->recognise(first, &rest);
         if (answer != FORMAT_DIFFERS)
             return answer;
     }
@@ -95,5 +95,7 @@ enum format_match collector_recognise_header(struct input *in, bool ended,
 
 bool column_names_device(const char *name)
 {
-    return sysstat_names_device(name) || nvidia_names_device(name);
+    /* In small letters these are the names of ordinary columns too. */
+    return (isupper((unsigned char)*name) && sysstat_names_device(name)) ||
+           nvidia_names_device(name);
 }

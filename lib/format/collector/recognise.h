@@ -5,7 +5,7 @@
 
 struct collector_options {
     const struct csv_options *csv;
-    bool wide, normalise; /* as in struct read_options */
+    bool wide; /* as in struct read_options */
 };
 
 /* Sets `collector` on a match. `ended` says that no more input will come. It consumes only lines of

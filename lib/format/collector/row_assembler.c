@@ -1,12 +1,14 @@
 #include "format/collector/row_assembler.h"
 
 #include "base/note.h"
+#include "format/churn.h"
 #include "frame/keys.h"
 
 /* The latest row of one source. */
 struct open_row {
     double time;
     struct reading_value *values; /* by column */
+    uint32_t *given_columns;
     size_t width, given, most_given;
     bool unsent;
 };
@@ -24,7 +26,12 @@ struct row_assembler {
 
     struct schema *schema;
     struct key_slots keys;
-    size_t *slots; /* by column */
+    struct shown_column {
+        size_t column, slot;
+    } * shown;
+    size_t shown_count, shown_capacity;
+    struct churn churn;
+    double latest_time;
     struct field *fields;
     union cell *cells;
 };
@@ -44,8 +51,8 @@ void row_assembler_set_instant(struct row_assembler *assembler, double seconds)
 
 static void reopen(struct open_row *row, double time)
 {
-    for (size_t i = 0; i < row->width; i++)
-        reading_value_clear(&row->values[i]);
+    for (size_t i = 0; i < row->given; i++)
+        reading_value_clear(&row->values[row->given_columns[i]]);
     row->most_given = max_size(row->most_given, row->given);
     row->given = 0;
     row->time = time;
@@ -60,11 +67,12 @@ void row_assembler_free(struct row_assembler *assembler)
     for (size_t i = 0; i < assembler->row_count; i++) {
         reopen(&assembler->rows[i], NAN);
         free(assembler->rows[i].values);
+        free(assembler->rows[i].given_columns);
     }
     readings_free(&assembler->readings);
     schema_release(assembler->schema);
     free(assembler->rows);
-    free(assembler->slots);
+    free(assembler->shown);
     free(assembler->fields);
     free(assembler->cells);
     free(assembler);
@@ -97,18 +105,99 @@ void row_assembler_end(struct row_assembler *assembler)
     assembler->ended = true;
 }
 
+static void show(struct row_assembler *assembler, size_t number)
+{
+    struct reading_column *column = &assembler->readings.columns[number];
+    column->is_retired = false;
+    column->last_seen = assembler->churn.now;
+    churn_add(&assembler->churn, column->name);
+    RESERVE(assembler->shown, assembler->shown_capacity, assembler->shown_count + 1);
+    assembler->shown[assembler->shown_count++].column = number;
+    assembler->readings.columns_changed = true;
+}
+
+static void take_new_columns(struct row_assembler *assembler)
+{
+    struct readings *readings = &assembler->readings;
+    if (readings->columns_taken == 0)
+        assembler->shown_count = 0;
+    while (readings->columns_taken < readings->column_names.count)
+        show(assembler, readings->columns_taken++);
+}
+
+static bool is_dead(const struct row_assembler *assembler, const struct reading_column *column)
+{
+    return !column->is_key && churn_is_dead(&assembler->churn, column->last_seen);
+}
+
+static void retire_dead_columns(struct row_assembler *assembler)
+{
+    struct readings *readings = &assembler->readings;
+    size_t dead = 0, kept = 0;
+    for (size_t i = 0; i < assembler->shown_count; i++)
+        dead += is_dead(assembler, &readings->columns[assembler->shown[i].column]);
+    if (!churn_is_due(dead, assembler->shown_count))
+        return;
+    for (size_t i = 0; i < assembler->shown_count; i++) {
+        struct reading_column *column = &readings->columns[assembler->shown[i].column];
+        if (!(column->is_retired = is_dead(assembler, column)))
+            assembler->shown[kept++] = assembler->shown[i];
+        else if (column->last_seen > 1)
+            churn_drop(&assembler->churn, column->name);
+    }
+    assembler->shown_count = kept;
+    readings->columns_changed = readings->has_retired = true;
+}
+
+/* Readings that are sorted all at once bring the columns of the whole log. Those that its first
+ * samples lack count as long dead. */
+static void retire_later_columns(struct row_assembler *assembler)
+{
+    enum { FIRST_SAMPLES = 20, LONG_AGO = 1000 };
+    const struct readings *readings = &assembler->readings;
+    const struct reading *reading = readings->items, *end = reading + readings->count;
+    assembler->churn.now += LONG_AGO;
+    for (size_t samples = 0; reading < end && samples < FIRST_SAMPLES; reading++) {
+        samples += reading + 1 < end && reading[1].time > reading->time;
+        for (size_t i = 0; i < reading->value_count; i++)
+            readings->columns[readings->values[reading->first_value + i].column].last_seen =
+                assembler->churn.now;
+    }
+    if (reading < end)
+        retire_dead_columns(assembler);
+    for (size_t i = 0; i < assembler->shown_count; i++)
+        readings->columns[assembler->shown[i].column].last_seen = assembler->churn.now;
+}
+
+static void follow_columns(struct row_assembler *assembler, const struct open_row *open)
+{
+    enum { SAMPLES_A_REVIEW = 8 };
+    bool is_later = !(open->time <= assembler->latest_time);
+    assembler->churn.now += is_later;
+    assembler->latest_time = open->time;
+    take_new_columns(assembler);
+    if (!assembler->schema && assembler->ended)
+        retire_later_columns(assembler);
+    for (size_t i = 0; i < open->given; i++) {
+        struct reading_column *column = &assembler->readings.columns[open->given_columns[i]];
+        column->last_seen = assembler->churn.now;
+        if (column->is_retired)
+            show(assembler, open->given_columns[i]);
+    }
+    if (is_later && assembler->churn.now % SAMPLES_A_REVIEW == 0)
+        retire_dead_columns(assembler);
+}
+
 static void build_schema(struct row_assembler *assembler)
 {
     struct readings *readings = &assembler->readings;
     schema_release(assembler->schema);
     struct schema *schema = assembler->schema = schema_new(KIND_TABLE);
-    RESIZE(assembler->slots, readings->column_names.count);
-    for (size_t i = 0; i < readings->column_names.count; i++) {
-        const struct reading_column *column = &readings->columns[i];
-        if (column->name)
-            assembler->slots[i] =
-                schema_append(schema, column->name, column->holds_text ? TYPE_TEXT : TYPE_DOUBLE,
-                              column->is_key ? ROLE_KEY : ROLE_VALUE);
+    for (size_t i = 0; i < assembler->shown_count; i++) {
+        const struct reading_column *column = &readings->columns[assembler->shown[i].column];
+        assembler->shown[i].slot =
+            schema_append(schema, column->name, column->holds_text ? TYPE_TEXT : TYPE_DOUBLE,
+                          column->is_key ? ROLE_KEY : ROLE_VALUE);
     }
     declared_types_set(&schema->recipe, readings->declared);
     assembler->keys = key_slots_of(schema);
@@ -127,19 +216,21 @@ static enum read_status send_row(struct row_assembler *assembler, size_t source,
 {
     const struct readings *readings = &assembler->readings;
     struct open_row *open = &assembler->rows[source];
+    follow_columns(assembler, open);
     if (!assembler->schema || readings->columns_changed)
         build_schema(assembler);
-    for (size_t i = 0; i < readings->column_names.count; i++) {
+    for (size_t at = 0; at < assembler->shown_count; at++) {
+        size_t i = assembler->shown[at].column, slot = assembler->shown[at].slot;
         const struct reading_column *column = &readings->columns[i];
         const struct reading_value *value =
             i < open->width && open->values[i].is_given ? &open->values[i] : NULL;
         struct field field = !value           ? MISSING_FIELD
                              : value->is_text ? (struct field){value->text, NAN}
                                               : (struct field){NULL, value->number};
-        if (column->name && (column->is_key || column->holds_text))
-            assembler->fields[assembler->slots[i]] = field;
-        else if (column->name)
-            assembler->cells[assembler->slots[i]].real = field.number;
+        if (column->is_key || column->holds_text)
+            assembler->fields[slot] = field;
+        else
+            assembler->cells[slot].real = field.number;
     }
     set_key(assembler, assembler->keys.time, (struct field){NULL, open->time});
     set_key(assembler, assembler->keys.node, (struct field){readings->sources[source].node, NAN});
@@ -175,6 +266,7 @@ static void place(struct row_assembler *assembler, struct open_row *row,
     if (row->width < width) {
         size_t known = row->width;
         RESERVE(row->values, row->width, width);
+        RESIZE(row->given_columns, row->width);
         memset(row->values + known, 0, (row->width - known) * sizeof *row->values);
     }
     for (size_t i = 0; i < reading->value_count; i++) {
@@ -186,7 +278,8 @@ static void place(struct row_assembler *assembler, struct open_row *row,
             note_tally(&assembler->replaced,
                        "%s: '%s' has two values at time %.15g; kept the later", assembler->file,
                        readings->column_names.items[value->column], reading->time);
-        row->given += !old->is_given;
+        if (!old->is_given)
+            row->given_columns[row->given++] = value->column;
         reading_value_clear(old);
         *old = *value;
         value->is_text = false;
@@ -221,6 +314,7 @@ static enum read_status flush(struct row_assembler *assembler, struct row *row)
     }
     if (assembler->schema)
         return READ_END;
+    take_new_columns(assembler);
     build_schema(assembler);
     row->schema = assembler->schema;
     return READ_HEADER;

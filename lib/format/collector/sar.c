@@ -7,6 +7,7 @@
 struct activity {
     double time; /* of its latest line */
     struct time_of_day clock;
+    struct clock_steps steps;
     size_t times; /* how many it has had in this section */
 };
 
@@ -126,9 +127,9 @@ static int add_values(struct sar *sar, struct collector_context *context, struct
     for (size_t i = 0; i <= last; i++) {
         if (i == sar->device_column)
             continue;
-        if (sysstat_add(&sar->sysstat, context, heading, device,
-                        sysstat_metric(activity, csv_field(names, i)),
-                        i == last ? last_cell : csv_field(words, i), err) < 0)
+        if (reading_add_cell(context->readings, device,
+                             sysstat_metric(activity, csv_field(names, i)),
+                             i == last ? last_cell : csv_field(words, i), err) < 0)
             return -1;
         /* Each CPU's share of an interrupt follows the total, and is left out, as for sadf. */
         if (strcmp(activity, "INTR") == 0)
@@ -144,7 +145,7 @@ static int add_sample_facts(struct sar *sar, struct collector_context *context, 
     struct readings *readings = context->readings;
     if (reading_add(readings, NULL, "interval",
                     (struct field){NULL, interval == 0 ? NAN : interval}, err) < 0 ||
-        sysstat_add_cpus(&sar->report, context, err) < 0)
+        sysstat_add_machine(&sar->report, context, err) < 0)
         return -1;
     return sysstat_mark_restart(&sar->sysstat, context, err);
 }
@@ -161,7 +162,8 @@ static int take_values(struct sar *sar, struct collector_context *context,
     struct activity *activity = &sar->activities[sar->current];
     bool is_new = activity->times == 0 || clock->second != activity->clock.second ||
                   clock->minute != activity->clock.minute || clock->hour != activity->clock.hour;
-    double time = is_new ? sar_next_time(activity->time, clock) : activity->time;
+    struct clock_steps steps = activity->steps;
+    double time = is_new ? sar_follow_time(&steps, activity->time, clock) : activity->time;
     if (sar->order == BY_TIME && time > sar->report.latest && sar->held_lines > 0)
         return LINE_STARTS_ROUND;
     if (check_values(sar, context, err) < 0 ||
@@ -171,8 +173,8 @@ static int take_values(struct sar *sar, struct collector_context *context,
         (is_new && sar->current == 0 &&
          add_sample_facts(sar, context, time - activity->time, err) < 0))
         return -1;
-    *activity = (struct activity){time, *clock, activity->times + is_new};
-    sar->report.latest = fmax(sar->report.latest, time);
+    sar->report.latest = time < activity->time ? time : fmax(sar->report.latest, time);
+    *activity = (struct activity){time, *clock, steps, activity->times + is_new};
     sar->held_lines++;
     return add_values(sar, context, err);
 }
@@ -212,9 +214,7 @@ static int take_line(void *state, struct collector_context *context, const struc
         start_section(sar);
         sysstat_take_cpus(&sar->report, line);
         sar->sysstat.has_restarted = true;
-        if (sysstat_advance(&sar->report, context->in, &clock, err) < 0)
-            return -1;
-        return context->normalise ? 0 : collector_skip(context, "a restart");
+        return sysstat_advance(&sar->report, context->in, &clock, err) < 0 ? -1 : 0;
     }
     if (!is_header && sar->names.count == 0)
         return context->starts_mid_file ? collector_await_header(context)

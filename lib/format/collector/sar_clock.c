@@ -113,3 +113,17 @@ double sar_next_time(double before, const struct time_of_day *clock)
     }
     return isfinite(found) ? found : (double)(earliest + ahead + (ahead < 0) * 86400L);
 }
+
+double sar_follow_time(struct clock_steps *steps, double latest, const struct time_of_day *clock)
+{
+    double leap = latest - steps->before;
+    if (steps->step > 0 && leap > 5 * steps->step) {
+        double resumed = sar_next_time(steps->before, clock);
+        if (resumed > steps->before && resumed <= steps->before + 3 * steps->step)
+            return resumed;
+    }
+    double next = sar_next_time(latest, clock);
+    if (next != latest)
+        *steps = (struct clock_steps){latest, steps->before > 0 ? leap : 0};
+    return next;
+}

@@ -10,7 +10,6 @@ void sysstat_free(struct sysstat *sysstat)
 {
     buf_free(&sysstat->device);
     names_free(&sysstat->restarts);
-    names_free(&sysstat->file_systems);
 }
 
 bool sysstat_names_device(const char *name)
@@ -18,7 +17,10 @@ bool sysstat_names_device(const char *name)
     static const char *const headings[] = {"CPU",    "DEV",        "IFACE",      "TTY", "INTR",
                                            "FCHOST", "FILESYSTEM", "MOUNTPOINT", "FAN", "TEMP",
                                            "IN",     "BAT",        "NODE",       NULL};
-    return text_index(headings, name) != NOT_FOUND;
+    for (const char *const *heading = headings; *heading; heading++)
+        if (strcasecmp(*heading, name) == 0)
+            return true;
+    return false;
 }
 
 const char *sysstat_device(struct sysstat *sysstat, const char *heading, const char *id)
@@ -41,35 +43,9 @@ const char *sysstat_metric(const char *activity, const char *heading)
     return is_of_nfs ? nfs_retransmissions : heading;
 }
 
-void sysstat_restore_headings(struct readings *readings)
-{
-    if (names_find(&readings->column_names, retransmissions) == NOT_FOUND)
-        readings_rename(readings, nfs_retransmissions, retransmissions);
-}
-
-int sysstat_add(struct sysstat *sysstat, struct collector_context *context, const char *heading,
-                const char *device, const char *metric, const char *cell, struct error *err)
-{
-    if (context->normalise && same_text(heading, "MOUNTPOINT") && !sysstat->has_mount_points) {
-        sysstat->has_mount_points = true;
-        for (size_t i = 0; i < sysstat->file_systems.count; i++)
-            readings_rename(context->readings, sysstat->file_systems.items[i], NULL);
-    }
-    if (context->normalise && same_text(heading, "FILESYSTEM")) {
-        if (sysstat->has_mount_points)
-            return 0;
-        char *column = mem_format("%s:%s", device, metric);
-        names_add(&sysstat->file_systems, column);
-        free(column);
-    }
-    return reading_add_cell(context->readings, device, metric, cell, err);
-}
-
 int sysstat_mark_restart(struct sysstat *sysstat, struct collector_context *context,
                          struct error *err)
 {
-    if (!context->normalise)
-        return 0;
     bool is_first = false;
     if (sysstat->has_restarted || sysstat->restarts.count > 0) {
         const struct reading *reading = &context->readings->items[context->readings->count - 1];

@@ -42,6 +42,9 @@ int sysstat_take_banner(struct sysstat_report *report, const struct line *line, 
     memset(report, 0, sizeof *report);
     report->host = mem_text(host + 1, (size_t)(host_end - host - 1));
     report->date = mem_text(date, (size_t)(date_end - date));
+    /* Kernels for POWER have pages of 64 KiB, and those for ARM that do say so in their names. */
+    report->has_large_pages =
+        line_holds(line, "_ppc64") || line_holds(line, "+64k ") || line_holds(line, "-64k ");
     sysstat_take_cpus(report, line);
     return 0;
 }
@@ -128,7 +131,7 @@ int sysstat_advance(struct sysstat_report *report, const struct input *in,
                     const struct time_of_day *clock, struct error *err)
 {
     if (report->has_latest)
-        report->latest = sar_next_time(report->latest, clock);
+        report->latest = sar_follow_time(&report->steps, report->latest, clock);
     else if ((report->date && !report->is_borrowed
                   ? sar_first_time(report->date, clock, in->live, &report->latest, err)
                   : guess_first_time(report, in, clock, err)) < 0)
@@ -137,13 +140,15 @@ int sysstat_advance(struct sysstat_report *report, const struct input *in,
     return 0;
 }
 
-int sysstat_add_cpus(const struct sysstat_report *report, struct collector_context *context,
-                     struct error *err)
+int sysstat_add_machine(const struct sysstat_report *report, struct collector_context *context,
+                        struct error *err)
 {
-    return context->normalise && report->cpus > 0
-               ? reading_add(context->readings, NULL, "CPUs", (struct field){NULL, report->cpus},
-                             err)
-               : 0;
+    if (report->has_large_pages &&
+        reading_add(context->readings, NULL, "PAGESIZE", (struct field){NULL, 65536}, err) < 0)
+        return -1;
+    return report->cpus > 0 ? reading_add(context->readings, NULL, "CPUs",
+                                          (struct field){NULL, report->cpus}, err)
+                            : 0;
 }
 
 int sysstat_read_number(const char *word, double *number, struct error *err)

@@ -9,7 +9,9 @@
 struct sysstat_report {
     char *host, *date;
     double cpus; /* 0 if unknown */
+    bool has_large_pages;
     double latest;
+    struct clock_steps steps;
     bool has_latest;
     /* These two come from the file that --header names. */
     bool is_borrowed;
@@ -38,8 +40,8 @@ MUST_CHECK int sysstat_borrow(struct sysstat_report *report, const struct line *
  * which is noted. */
 MUST_CHECK int sysstat_advance(struct sysstat_report *report, const struct input *in,
                                const struct time_of_day *clock, struct error *err);
-/* When normalising, adds the count of CPUs to the latest reading. */
-MUST_CHECK int sysstat_add_cpus(const struct sysstat_report *report,
-                                struct collector_context *context, struct error *err);
+/* Adds what the banner tells of the machine to the latest reading. */
+MUST_CHECK int sysstat_add_machine(const struct sysstat_report *report,
+                                   struct collector_context *context, struct error *err);
 /* Parses a value, and refuses the rounded ones of --human. */
 MUST_CHECK int sysstat_read_number(const char *word, double *number, struct error *err);

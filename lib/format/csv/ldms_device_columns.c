@@ -67,21 +67,25 @@ static void find_name(struct device_columns *columns, const struct schema *schem
     }
 }
 
-static bool has_index(const struct schema *schema)
+const struct column *list_index_of(const struct schema *schema, size_t *list_name_length)
 {
-    for (size_t i = 0; i < schema->count; i++)
-        if (is_index(&schema->columns[i]))
-            return true;
-    return false;
+    for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
+        if (is_index(c) && !column_is_field(c)) {
+            *list_name_length = strlen(c->name) - strlen(index_suffix);
+            return c;
+        }
+    }
+    return NULL;
 }
 
-struct device_columns device_columns_of(const struct schema *schema, bool takes_numbered_lists)
+struct device_columns device_columns_of(const struct schema *schema, bool takes_all)
 {
     struct device_columns columns = {0};
-    if (schema->kind == KIND_TABLE && schema_find(schema, "Time_usec") &&
-        key_slots_of(schema).time != NOT_FOUND)
+    bool is_numbered = list_index_of(schema, &(size_t){0}) != NULL;
+    if (schema->kind == KIND_TABLE && key_slots_of(schema).time != NOT_FOUND &&
+        (is_numbered || (takes_all && schema_find(schema, "Time_usec"))))
         find_name(&columns, schema);
-    if (!columns.name || (has_index(schema) && (!takes_numbered_lists || columns.may_be_plain)))
+    if (!columns.name || (is_numbered && columns.may_be_plain))
         return (struct device_columns){0};
     columns.schema = schema_retain(schema);
     columns.shared = NEW(const struct column *, schema->width);

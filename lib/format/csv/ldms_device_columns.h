@@ -14,8 +14,10 @@ struct device_columns {
     size_t shared_count, member_count;
 };
 
-/* A list that has its entries' numbers counts only with `takes_numbered_lists`. */
-struct device_columns device_columns_of(const struct schema *schema, bool takes_numbered_lists);
+/* Returns the column that numbers a list's entries, or NULL. */
+const struct column *list_index_of(const struct schema *schema, size_t *list_name_length);
+/* Without `takes_all`, only a list that has such a column counts. */
+struct device_columns device_columns_of(const struct schema *schema, bool takes_all);
 void device_columns_free(struct device_columns *columns);
 
 /* Returns a name such as ib0, gpu1 or mlx5_0.1, which it writes into `name`. */

@@ -1,6 +1,7 @@
 #include "format/csv/ldms_devices.h"
 
 #include "base/limits.h"
+#include "format/churn.h"
 #include "format/csv/ldms_device_columns.h"
 #include "frame/keys.h"
 
@@ -23,7 +24,7 @@ struct node_sample {
 
 struct ldms_devices {
     struct line_source lines;
-    bool normalise, is_folding;
+    bool folds_all, is_folding;
     struct row line; /* read, and not yet taken */
     enum read_status line_status;
     bool has_line;
@@ -31,6 +32,8 @@ struct ldms_devices {
     struct device_columns columns; /* of the lines; their schema is NULL if they name no device */
     struct key_slots keys;
     struct names devices, nodes;
+    uint64_t *last_seen; /* by device */
+    struct churn churn;
     struct node_sample *samples; /* by node */
     size_t sample_capacity, latest_node, flushed;
     struct buf name;
@@ -40,11 +43,16 @@ struct ldms_devices {
     struct node_sample *ready; /* the next to be sent */
 };
 
-struct ldms_devices *ldms_devices_new(struct line_source lines, bool normalise)
+struct ldms_devices *ldms_devices_new(struct line_source lines, bool folds_all)
 {
     struct ldms_devices *folder = NEW(struct ldms_devices, 1);
-    *folder = (struct ldms_devices){.lines = lines, .normalise = normalise};
+    *folder = (struct ldms_devices){.lines = lines, .folds_all = folds_all};
     return folder;
+}
+
+bool ldms_devices_passes(const struct ldms_devices *folder)
+{
+    return !folder->columns.schema;
 }
 
 static void forget_samples(struct ldms_devices *folder)
@@ -68,6 +76,7 @@ void ldms_devices_free(struct ldms_devices *folder)
     device_columns_free(&folder->columns);
     schema_release(folder->folded);
     free(folder->samples);
+    free(folder->last_seen);
     free(folder->fields);
     buf_free(&folder->name);
     free(folder);
@@ -193,6 +202,46 @@ static struct node_sample *sample_of_line(struct ldms_devices *folder)
     return &folder->samples[node];
 }
 
+static void keep_devices(struct ldms_devices *folder, struct node_sample *sample, const bool *keeps)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < sample->device_count; i++) {
+        if (!keeps[i])
+            continue;
+        memmove(sample->cells + width_for(folder, kept), sample->cells + width_for(folder, i),
+                folder->columns.member_count * sizeof *sample->cells);
+        sample->seen_in[kept++] = sample->seen_in[i];
+    }
+    sample->device_count = kept;
+}
+
+/* A device stays while any node's latest sample has it. */
+static void drop_dead_devices(struct ldms_devices *folder)
+{
+    size_t count = folder->devices.count, dead = 0, members = folder->columns.member_count;
+    for (size_t i = 0; i < count; i++)
+        dead += churn_is_dead(&folder->churn, folder->last_seen[i]);
+    if (!churn_is_due(dead * members, count * members))
+        return;
+    bool *keeps = NEW(bool, count);
+    for (const struct node_sample *s = folder->samples; s < folder->samples + folder->nodes.count;
+         s++)
+        for (size_t i = 0; i < s->device_count; i++)
+            keeps[i] |= s->seen_in[i] == s->number;
+    struct names kept = {0};
+    for (size_t i = 0; i < count; i++) {
+        if ((keeps[i] |= !churn_is_dead(&folder->churn, folder->last_seen[i])))
+            folder->last_seen[names_add(&kept, folder->devices.items[i])] = folder->last_seen[i];
+        else
+            churn_drop(&folder->churn, folder->devices.items[i]);
+    }
+    for (size_t node = 0; node < folder->nodes.count; node++)
+        keep_devices(folder, &folder->samples[node], keeps);
+    names_free(&folder->devices);
+    folder->devices = kept;
+    free(keeps);
+}
+
 /* Takes the line into its node's sample, unless an earlier sample must be sent first. A sample is
  * whole once it has every device of the one before. */
 static int take_line(struct ldms_devices *folder, struct error *err)
@@ -215,7 +264,10 @@ static int take_line(struct ldms_devices *folder, struct error *err)
     if (device == NOT_FOUND) {
         if (width_for(folder, folder->devices.count + 1) > MAX_COLUMNS)
             return fail(err, "more than %d columns, which is the limit; use fewer", MAX_COLUMNS);
+        drop_dead_devices(folder);
         device = names_add(&folder->devices, name);
+        RESIZE(folder->last_seen, device + 1);
+        churn_add(&folder->churn, name);
         drop_folded(folder);
     }
     if (!sample->fields)
@@ -239,6 +291,8 @@ static int take_line(struct ldms_devices *folder, struct error *err)
     if (sample->seen_in[device] == sample->number - 1 && --sample->awaited == 0)
         folder->ready = sample;
     sample->seen_in[device] = sample->number;
+    folder->churn.now = max_size(folder->churn.now, sample->number);
+    folder->last_seen[device] = folder->churn.now;
     sample->seen++;
     folder->latest_node = (size_t)(sample - folder->samples);
     folder->has_line = false;
@@ -288,9 +342,9 @@ static void take_boundary(struct ldms_devices *folder)
     folder->has_line = false;
     if (folder->line_status == READ_END)
         return;
-    struct device_columns columns = device_columns_of(folder->line.schema, folder->normalise);
+    struct device_columns columns = device_columns_of(folder->line.schema, folder->folds_all);
     if (!goes_on)
-        folder->is_folding = folder->normalise && !columns.may_be_plain;
+        folder->is_folding = !columns.may_be_plain;
     if (goes_on)
         convert_cells(folder, &columns);
     else

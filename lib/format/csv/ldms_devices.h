@@ -15,9 +15,12 @@ struct line_source {
     void *context;
 };
 
-/* Unless `normalise` is set, a list with numbers is left to ldms_list.h, and the lines pass
- * unchanged for as long as no node has a second device. */
-struct ldms_devices *ldms_devices_new(struct line_source lines, bool normalise);
+/* Without `folds_all` it folds only a list whose lines are numbered, as those make no sense alone.
+ * A table whose column of names may mean something else passes unchanged for as long as no node has
+ * a second device. */
+struct ldms_devices *ldms_devices_new(struct line_source lines, bool folds_all);
+/* Returns whether the rows of the latest header pass unchanged. */
+bool ldms_devices_passes(const struct ldms_devices *folder);
 void ldms_devices_free(struct ldms_devices *folder);
 
 /* Reads as the source does. Rows that name no device pass unchanged. */

@@ -2,24 +2,15 @@
 
 #include "base/limits.h"
 #include "base/mem.h"
+#include "format/csv/ldms_device_columns.h"
 #include "frame/keys.h"
-
-static const char index_suffix[] = "_entry_idx";
-
-struct node_list {
-    struct names entries;
-    size_t *numbers;            /* by entry */
-    size_t first_index, filled; /* of its first line, and how many numbers below that are taken */
-    size_t lines;               /* of its latest sample */
-};
 
 struct ldms_list {
     struct schema *lines, *folded;
     struct key_slots keys;
     const struct column *index;
-    size_t name_slot; /* NOT_FOUND if the entries have no names */
     struct names node_names;
-    struct node_list *nodes;
+    size_t *node_lines;                  /* of each one's latest sample */
     size_t node_capacity, node, awaited; /* the sample's node, and the lines of its last one */
     bool *is_member;                     /* by cell of a line */
     size_t member_count, entries;        /* entries is the most that a sample has had */
@@ -36,15 +27,8 @@ static size_t shared_count(const struct ldms_list *folder)
 
 struct ldms_list *ldms_list_new(const struct schema *schema)
 {
-    const struct column *index = NULL;
     size_t stem = 0;
-    for (size_t i = 0; i < schema->count && !index; i++) {
-        const char *name = schema->columns[i].name, *suffix = strstr(name, index_suffix);
-        if (suffix && !suffix[sizeof index_suffix - 1] && !column_is_field(&schema->columns[i])) {
-            index = &schema->columns[i];
-            stem = (size_t)(suffix - name);
-        }
-    }
+    const struct column *index = list_index_of(schema, &stem);
     struct key_slots keys = key_slots_of(schema);
     if (!index || schema->kind != KIND_TABLE || keys.time == NOT_FOUND)
         return NULL;
@@ -52,12 +36,6 @@ struct ldms_list *ldms_list_new(const struct schema *schema)
     folder->lines = schema_retain(schema);
     folder->keys = keys;
     folder->index = index;
-    folder->name_slot = NOT_FOUND;
-    for (const char *mark = "_."; *mark && folder->name_slot == NOT_FOUND; mark++) {
-        char *name = mem_format("%.*s%cname", (int)stem, index->name, *mark);
-        folder->name_slot = schema_field(schema, name);
-        free(name);
-    }
     folder->is_member = NEW(bool, schema->width);
     for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
         if (c != index && !column_is_field(c) && strncmp(c->name, index->name, stem) == 0 &&
@@ -75,12 +53,8 @@ void ldms_list_free(struct ldms_list *folder)
         return;
     schema_release(folder->lines);
     schema_release(folder->folded);
-    for (size_t i = 0; i < folder->node_names.count; i++) {
-        names_free(&folder->nodes[i].entries);
-        free(folder->nodes[i].numbers);
-    }
     names_free(&folder->node_names);
-    free(folder->nodes);
+    free(folder->node_lines);
     free(folder->is_member);
     free(folder->fields);
     free(folder->cells);
@@ -97,7 +71,7 @@ bool ldms_list_is_next(const struct ldms_list *folder, const struct row *row)
 
 bool ldms_list_looks_whole(const struct ldms_list *folder)
 {
-    return folder->untaken && folder->nodes[folder->node].lines == folder->awaited;
+    return folder->untaken && folder->node_lines[folder->node] == folder->awaited;
 }
 
 static int start_sample(struct ldms_list *folder, const struct row *row, struct error *err)
@@ -107,33 +81,14 @@ static int start_sample(struct ldms_list *folder, const struct row *row, struct 
     if (known == MAX_SERIES && names_find(&folder->node_names, node) == NOT_FOUND)
         return fail(err, "more than %d series, which is the limit; use fewer", MAX_SERIES);
     folder->node = names_add(&folder->node_names, node);
-    RESERVE(folder->nodes, folder->node_capacity, folder->node + 1);
+    RESERVE(folder->node_lines, folder->node_capacity, folder->node + 1);
     if (folder->node == known)
-        folder->nodes[known] = (struct node_list){0};
-    folder->awaited = folder->nodes[folder->node].lines;
-    folder->nodes[folder->node].lines = 0;
+        folder->node_lines[known] = 0;
+    folder->awaited = folder->node_lines[folder->node];
+    folder->node_lines[folder->node] = 0;
     free(folder->fields);
     folder->fields = fields_clone(row->fields, folder->lines->field_count);
     return 0;
-}
-
-/* A pipe may start within a sample, so the numbers below the first are held for those that have
- * them in the next. */
-static size_t entry_of(struct ldms_list *folder, const struct row *row, size_t index)
-{
-    struct node_list *node = &folder->nodes[folder->node];
-    const char *name = row_text(row, folder->name_slot);
-    if (!name)
-        return index;
-    size_t known = node->entries.count, number = names_add(&node->entries, name);
-    if (known == 0)
-        node->first_index = index;
-    if (number < known)
-        return node->numbers[number];
-    RESIZE(node->numbers, known + 1);
-    bool is_held = node->filled < node->first_index && known > 0 && index == node->filled;
-    node->filled += is_held;
-    return node->numbers[number] = is_held ? index : node->first_index + known - node->filled;
 }
 
 int ldms_list_add(struct ldms_list *folder, const struct row *row, struct error *err)
@@ -149,10 +104,8 @@ int ldms_list_add(struct ldms_list *folder, const struct row *row, struct error 
             return -1;
         kept = 0;
     }
-    size_t entry = entry_of(folder, row, (size_t)number);
-    if ((entry + 1) * (members + 1) > MAX_COLUMNS)
-        return fail(err, "more than %d columns, which is the limit; use fewer", MAX_COLUMNS);
-    folder->nodes[folder->node].lines++;
+    size_t entry = (size_t)number;
+    folder->node_lines[folder->node]++;
     folder->entries = max_size(folder->entries, entry + 1);
     RESIZE(folder->cells, shared + folder->entries * members);
     for (size_t i = kept; i < shared + folder->entries * members; i++)

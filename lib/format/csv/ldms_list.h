@@ -1,6 +1,5 @@
-/* LDMS writes a list, such as procstat2's CPUs, as one line an entry. This folds the lines of one
- * sample into one row, with the entry's number after each member's name, as for an array. An entry
- * that has a name keeps the number that it first had on its node, and a new one takes the next. */
+/* LDMS writes a list as one line an entry. Where the entries have no names, this folds the lines of
+ * one sample into one row, with the entry's number after each member's name, as for an array. */
 #pragma once
 
 #include "frame/row.h"

@@ -94,6 +94,10 @@ static int take_header(struct csv_reader *reader, const char *text, size_t lengt
     reader->header_text.length = 0;
     buf_add(&reader->header_text, text, length);
     reader->looked_ahead = false;
+    /* sacct quotes nothing, and a job's name may hold any character. */
+    reader->lines.ignores_quotes = reader->record.ignores_quotes =
+        reader->lines.separator == '|' && memmem(text, length, "JobName", 7) &&
+        !memchr(text, '"', length);
     locale_guess_report(&reader->layout.locale, reader->lines.in->name);
     return csv_layout_init(&reader->layout, &reader->record, reader->lines.separator,
                            reader->options, err);
@@ -289,6 +293,7 @@ static int take_line(struct csv_reader *reader, struct error *err)
     int status = take_data(reader, err);
     if (status < 0 && reader->options->skip_bad && reader->rows_under_header + line->number > 1) {
         *strchrnul(err->message, ';') = '\0';
+        count_unread_lines(1);
         return skip_line(reader, line->number, err->message);
     }
     return status;

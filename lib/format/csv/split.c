@@ -80,6 +80,7 @@ int csv_split(struct csv_record *record, const char *line, size_t length, char s
     if (start_record(record, line, length, err) < 0)
         return -1;
     csv_set_delim(parser, (unsigned char)separator);
+    csv_set_quote(parser, record->ignores_quotes ? 0 : CSV_QUOTE);
     csv_set_space_func(parser, separator == '\t' ? is_blank : NULL);
     for (size_t at = 0; at < length && !record->fault; at += PARSER_BLOCK_BYTES) {
         size_t block = min_size(length - at, PARSER_BLOCK_BYTES);

@@ -12,6 +12,7 @@ struct csv_record {
     size_t *starts, capacity;
     const char *fault;
     struct csv_parser parser;
+    bool ignores_quotes;
     bool parser_ready;
 };
 

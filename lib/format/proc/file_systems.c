@@ -15,8 +15,8 @@ struct file_systems {
     char *mountinfo;
     int changes; /* mountinfo, kept open because poll tells when the mounts have changed */
     struct buf text;
-    struct mount_point mounts[MAX_MOUNTS];
-    struct statvfs usage[MAX_MOUNTS]; /* zeroed if not known */
+    struct mount_point *mounts;
+    struct statvfs *usage; /* zeroed if not known */
     size_t count, local_count;
     double remote_due;
     /* There are two, so that dead servers cannot use up the threads of the local disks. */
@@ -40,6 +40,8 @@ void file_systems_free(struct file_systems *systems)
     if (systems->changes >= 0)
         close(systems->changes);
     buf_free(&systems->text);
+    free(systems->mounts);
+    free(systems->usage);
     free(systems->mountinfo);
     free(systems);
 }
@@ -51,16 +53,18 @@ static void list_mounts(struct file_systems *systems)
     struct file_systems old = *systems;
     systems->text = (struct buf){0};
     systems->count =
-        choose_mounts(read_text_file(&systems->text, systems->mountinfo), systems->mounts);
+        choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts);
+    systems->usage = NEW(struct statvfs, systems->count);
     systems->local_count = 0;
     for (size_t i = 0; i < systems->count; i++) {
         systems->local_count += systems->mounts[i].kind != MOUNT_REMOTE;
-        systems->usage[i] = (struct statvfs){0};
         for (size_t k = old.local_count; k < old.count; k++)
             if (same_text(old.mounts[k].path, systems->mounts[i].path))
                 systems->usage[i] = old.usage[k];
     }
     buf_free(&old.text);
+    free(old.mounts);
+    free(old.usage);
 }
 
 struct mount_range {

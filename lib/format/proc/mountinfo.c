@@ -109,7 +109,7 @@ static size_t keep_wanted(struct entry *entries, size_t count)
     return kept;
 }
 
-size_t choose_mounts(char *text, struct mount_point chosen[MAX_MOUNTS])
+size_t choose_mounts(char *text, struct mount_point **mounts)
 {
     struct entry *entries = NULL;
     size_t count = 0, capacity = 0;
@@ -118,9 +118,10 @@ size_t choose_mounts(char *text, struct mount_point chosen[MAX_MOUNTS])
         count += parse_entry(strsep(&text, "\n"), &entries[count]);
     }
     count = keep_wanted(entries, count);
+    struct mount_point *chosen = *mounts = NEW(struct mount_point, count);
     struct names devices = {0};
     for (int wants_remote = 0; wants_remote < 2; wants_remote++) {
-        for (size_t i = 0; i < count && devices.count < MAX_MOUNTS; i++) {
+        for (size_t i = 0; i < count; i++) {
             enum mount_kind kind = kind_of(entries[i].type);
             if ((kind == MOUNT_REMOTE) != wants_remote)
                 continue;

@@ -4,8 +4,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_MOUNTS = 64 };
-
 enum mount_kind {
     MOUNT_DISK,
     MOUNT_TMPFS,
@@ -19,5 +17,6 @@ struct mount_point {
 
 /* Gives each writable file system once, the local ones first, and returns their number. Left out
  * are the kernel's own, those of containers and logins, and those of an automounter, which a look
- * would mount or keep mounted. The text is overwritten, and the paths point into it. */
-size_t choose_mounts(char *text, struct mount_point chosen[MAX_MOUNTS]);
+ * would mount or keep mounted. The text is overwritten, and the paths point into it. The caller
+ * frees the array. */
+size_t choose_mounts(char *text, struct mount_point **mounts);

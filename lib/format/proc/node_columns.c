@@ -1,5 +1,6 @@
 #include "format/proc/node_columns.h"
 
+#include "base/note.h"
 #include "format/virtual_links.h"
 #include "text/number.h"
 
@@ -9,6 +10,14 @@ struct word_column {
     size_t word;
     const char *metric;
 };
+
+static bool is_past_limit(size_t count, size_t limit, const char *devices, bool *was_said)
+{
+    if (count == limit && !*was_said)
+        note("only the first %zu %s are sampled; the others go unchecked", limit, devices);
+    *was_said |= count == limit;
+    return count == limit;
+}
 
 static void add_pressure(struct sample *sample, struct kernel_files *files)
 {
@@ -63,7 +72,7 @@ void add_disk_columns(struct sample *sample, char *text)
         {12, "disk_busy_ms"},    {13, "disk_queue_ms"}};
     const char *disk = "";
     char *words[WORDS];
-    for (size_t disks = 0; text && disks < MAX_DISKS;) {
+    for (size_t disks = 0; text;) {
         if (first_words(strsep(&text, "\n"), words, WORDS) < WORDS ||
             is_partition_of(words[NAME], disk))
             continue;
@@ -71,7 +80,9 @@ void add_disk_columns(struct sample *sample, char *text)
         if (!(leading_count(words[READS]) || leading_count(words[WRITES])) ||
             matches_any(ignored, disk))
             continue;
-        disks++;
+        static bool was_said;
+        if (is_past_limit(disks++, MAX_DISKS, "disks", &was_said))
+            break;
         for (size_t i = 0; i < COUNT_OF(columns); i++)
             sample_add_count(sample, disk, columns[i].metric, "disk",
                              leading_count(words[columns[i].word]));
@@ -101,14 +112,16 @@ void add_link_columns(struct sample *sample, char *text, const char *sys)
         {10, "link_tx_errors"}, {11, "link_tx_drops"}};
     struct buf state = {0};
     char *words[WORDS];
-    for (size_t links = 0; text && links < MAX_LINKS;) {
+    for (size_t links = 0; text;) {
         char *line = strsep(&text, "\n"), *link = strsep(&line, ":");
         link += strspn(link, " ");
         if (!line || first_words(line, words, WORDS) < WORDS ||
             !(leading_count(words[RECEIVED]) || leading_count(words[SENT])) ||
             is_virtual_link(link))
             continue;
-        links++;
+        static bool was_said;
+        if (is_past_limit(links++, MAX_LINKS, "links", &was_said))
+            break;
         for (size_t i = 0; i < COUNT_OF(columns); i++)
             sample_add_count(sample, link, columns[i].metric, "net",
                              leading_count(words[columns[i].word]));

@@ -72,27 +72,33 @@ int follow_and_join(const struct text_list *places, const struct follow_options 
     struct read_options tolerant = *options;
     tolerant.csv.skip_bad = true;
     struct follower **followers = NEW(struct follower *, stems.count);
-    struct reader **readers = NEW(struct reader *, stems.count);
+    struct sample_reader **readers = NEW(struct sample_reader *, stems.count);
+    struct sequencing shared = {0};
     for (size_t i = 0; i < stems.count && status == 0; i++) {
-        if ((followers[i] = follower_start(stems.items[i], following, err)))
-            readers[i] = reader_of(
-                source_attach(follower_descriptor(followers[i]), stems.items[i], &tolerant),
-                &tolerant);
-        else
+        if (!(followers[i] = follower_start(stems.items[i], following, err))) {
             status = -1;
+            break;
+        }
+        struct source *source =
+            source_attach(follower_descriptor(followers[i]), stems.items[i], &tolerant);
+        sample_reader_add(readers[i] = sample_reader_new(&shared), reader_of(source, &tolerant));
     }
     /* A source that the user names is waited for. One found in a directory may be of a sampler that
      * stopped long ago. */
-    struct join_sources sources = {readers, (const char *const *)names.items, stems.count, false,
-                                   options->needed};
+    struct join_sources sources = {.readers = readers,
+                                   .names = (const char *const *)names.items,
+                                   .count = stems.count,
+                                   .needed = options->needed};
     for (size_t i = 0; i < places->count; i++)
         sources.may_never_start |= is_directory(places->items[i]);
-    if (status == 0)
-        status = join_sources(&sources, writer_sink(out), out, err);
+    if (status == 0 && (status = join_sources(&sources, writer_sink(out), out, err)) == 0)
+        join_report(&sources);
+    join_sources_free(&sources);
     for (size_t i = 0; i < stems.count; i++) {
-        reader_free(readers[i]);
+        sample_reader_free(readers[i]);
         status = follower_end(followers[i], err) < 0 ? -1 : status;
     }
+    sequencing_end(&shared);
     free(followers);
     free(readers);
     names_free(&stems);

@@ -3,9 +3,9 @@
 #include "base/mem.h"
 #include "base/quantile.h"
 #include "base/sort.h"
+#include "series/period.h"
 
 enum {
-    MAX_DISORDER = 5,  /* periods by which a row may be out of order */
     ABSENT_ROUNDS = 6, /* rounds after which a source is no longer read for a node that it lacks */
     STEPS_TO_TRUST = 3,
     RECENT_ROWS = 8,
@@ -88,10 +88,10 @@ static bool is_duplicate(const struct aligner *aligner, const struct row_queue *
 {
     for (size_t i = 0; i < RECENT_ROWS && time <= aligner->written[0] + period / 16; i++)
         if (fabs(time - aligner->written[i]) <= period / 16 &&
-            aligner->written[0] - time <= MAX_DISORDER * period)
+            aligner->written[0] - time <= JUMP_PERIODS * period)
             return true;
     for (size_t at = queue->end; at > queue->first && queue->end - at < RECENT_ROWS; at--)
-        if (queue->entries[at - 1].time == time && queue->last_time - time <= MAX_DISORDER * period)
+        if (queue->entries[at - 1].time == time && queue->last_time - time <= JUMP_PERIODS * period)
             return true;
     return false;
 }
@@ -121,7 +121,7 @@ void aligner_add(struct aligner *aligner, struct join_state *join, size_t number
     struct entry *entries = RESERVE(queue->entries, queue->capacity, queue->end + 1);
     size_t at = queue->end++;
     for (; at > queue->first && entries[at - 1].time > time &&
-           entries[at - 1].time - time <= MAX_DISORDER * join->period;
+           entries[at - 1].time - time <= JUMP_PERIODS * join->period;
          at--)
         entries[at] = entries[at - 1];
     entries[at] = (struct entry){row_clone(row), time};
@@ -135,7 +135,7 @@ static double head_time(const struct row_queue *queue)
 static bool steps_back(const struct row_queue *queue, double period)
 {
     for (size_t at = queue->first + 1; at < queue->end; at++)
-        if (queue->entries[at].time < queue->entries[at - 1].time - MAX_DISORDER * period)
+        if (queue->entries[at].time < queue->entries[at - 1].time - JUMP_PERIODS * period)
             return true;
     return false;
 }
@@ -162,13 +162,13 @@ static bool has_no_more(const struct aligner *aligner, const struct join_state *
 static double time_across_step(const struct aligner *aligner, const struct join_state *join,
                                double back, double forward, size_t waiting, size_t *wanted)
 {
-    double boundary = aligner->written[0] - MAX_DISORDER * join->period;
+    double boundary = aligner->written[0] - JUMP_PERIODS * join->period;
     bool decided = true;
     for (size_t i = 0; i < aligner->count; i++) {
         const struct row_queue *queue = &aligner->queues[i];
         if (head_time(queue) < boundary) {
             if (queued(queue) == 2 &&
-                fabs(queue->last_time - forward) <= MAX_DISORDER * join->period)
+                fabs(queue->last_time - forward) <= JUMP_PERIODS * join->period)
                 return back; /* one stray row */
             decided &= queued(queue) > 1 || has_no_more(aligner, join, i, forward, waiting, wanted);
         } else if (queued(queue) && !steps_back(queue, join->period)) {
@@ -190,7 +190,7 @@ static bool others_have_passed(const struct aligner *aligner, const struct join_
         if (fabs(head_time(queue) - time) <= tolerance)
             continue;
         bool beyond =
-            queued(queue) && (fabs(queue->last_time - time) > MAX_DISORDER * join->period ||
+            queued(queue) && (fabs(queue->last_time - time) > JUMP_PERIODS * join->period ||
                               steps_back(queue, join->period));
         passed &= (trusted && beyond) || has_no_more(aligner, join, i, time, waiting, wanted);
     }
@@ -220,7 +220,7 @@ enum align_status aligner_next(struct aligner *aligner, const struct join_state 
     bool any_ended = false;
     for (size_t i = 0; i < aligner->count; i++) {
         double head = head_time(&aligner->queues[i]);
-        double *side = head < aligner->written[0] - MAX_DISORDER * join->period ? &back : &forward;
+        double *side = head < aligner->written[0] - JUMP_PERIODS * join->period ? &back : &forward;
         *side = fmin(*side, head);
         waiting = max_size(waiting, queued(&aligner->queues[i]));
         any_ended |= join->sources[i].ended;

@@ -3,7 +3,6 @@
 #include <poll.h>
 
 #include "base/note.h"
-#include "base/progress.h"
 #include "base/stop.h"
 #include "frame/keys.h"
 #include "series/join/align.h"
@@ -17,9 +16,9 @@ enum { IDLE_ROUNDS = 4 * JOIN_PATIENCE };
 static const double stall_seconds = 3;
 
 struct join_input {
-    struct reader *reader;
+    struct sample_reader *reader;
+    size_t *missing; /* in the tally */
     struct key_slots keys;
-    size_t missing; /* joined rows that lack this source, other than those after its end */
     size_t rows;
     bool stall_noted;
 };
@@ -33,13 +32,14 @@ struct node {
 struct join {
     struct join_state state;
     struct join_input *inputs;
-    const char *const *names;
+    const char **names;
+    struct join_tally *tally;
     struct writer *out;
     struct merger *merger;
     struct series_table nodes;
     struct node *first_waiting, *last_waiting;
     struct row **rows;
-    size_t turn, untimed, written, complete;
+    size_t turn;
 };
 
 static void node_free(void *state)
@@ -68,13 +68,13 @@ static int drain(struct join *join, struct node *node, bool force, size_t *wante
         bool complete = true;
         for (size_t i = 0; i < join->state.count; i++) {
             const struct source_state *source = &join->state.sources[i];
-            join->inputs[i].missing += !join->rows[i] && (!source->ended || source->time > time);
+            *join->inputs[i].missing += !join->rows[i] && (!source->ended || source->time > time);
             if (!join->rows[i] && source->stalled)
                 note_stall(join, i);
             complete = complete && join->rows[i];
         }
-        join->written++;
-        join->complete += complete;
+        join->tally->written++;
+        join->tally->complete += complete;
         int written = merger_write(join->merger, (const struct row *const *)join->rows, time, err);
         for (size_t i = 0; i < join->state.count; i++)
             row_free(join->rows[i]);
@@ -114,17 +114,16 @@ static int take_row(struct join *join, size_t source, const struct row *row, str
     struct join_input *input = &join->inputs[source];
     double time = row_time(row, input->keys.time);
     if (++input->rows % 1024 == 0 && source == 0)
-        progress(join->names[0], reader_input(input->reader)->bytes_read,
-                 reader_input(input->reader)->size);
+        reader_show_progress(sample_reader_latest(input->reader));
     if (isnan(time) && input->keys.time != NOT_FOUND) {
-        join->untimed++;
+        join->tally->untimed++;
         return 0;
     }
     uint64_t round = rounds_so_far(join);
     struct series *series =
         series_table_touch(&join->nodes, row_text(row, input->keys.node), NULL, round, err);
     if (!series)
-        return reader_locate(input->reader, err);
+        return reader_locate(sample_reader_latest(input->reader), err);
     struct node *node = series->state ? series->state : NEW(struct node, 1);
     node->aligner = node->aligner ? node->aligner : aligner_new(&join->state);
     series->state = node;
@@ -164,10 +163,10 @@ static enum read_status read_source(struct join *join, size_t source, bool wait,
 {
     struct join_input *input = &join->inputs[source];
     struct row row;
-    enum read_status status = reader_next(input->reader, wait, &row, err);
+    enum read_status status = sample_reader_next(input->reader, wait, &row, err);
     if (status == READ_HEADER) {
         if (schema_expect(row.schema, KIND_SAMPLES, err) < 0)
-            return reader_locate(input->reader, err);
+            return reader_locate(sample_reader_latest(input->reader), err);
         input->keys = key_slots_of(row.schema);
         if (input->rows == 0)
             merger_expect(join->merger, source, row.schema);
@@ -192,8 +191,8 @@ static int await_source(struct join *join, size_t source, struct error *err)
     struct pollfd *watched = NEW(struct pollfd, count + 1);
     for (size_t i = 0; i < count; i++) {
         bool awaited = i == source || join->state.sources[i].stalled;
-        watched[i] =
-            (struct pollfd){awaited ? reader_input(join->inputs[i].reader)->fd : -1, POLLIN, 0};
+        const struct input *in = reader_input(sample_reader_latest(join->inputs[i].reader));
+        watched[i] = (struct pollfd){awaited ? in->fd : -1, POLLIN, 0};
     }
     bool stopping = stop_requested();
     watched[count] = (struct pollfd){stopping ? -1 : stop_descriptor(), POLLIN, 0};
@@ -246,51 +245,74 @@ static int advance(struct join *join, struct error *err)
     return status == READ_FAILED ? -1 : 1;
 }
 
-static void note_counts(const struct join *join)
+void join_report(const struct join_sources *sources)
 {
-    if (join->state.repeated)
-        note("skipped %zu duplicate or late row%s", join->state.repeated,
-             plural(join->state.repeated));
-    if (join->untimed)
-        note("skipped %zu row%s with no time", join->untimed, plural(join->untimed));
-    if (join->written && !join->complete) {
+    const struct join_tally *tally = &sources->tally;
+    if (tally->repeated)
+        note("skipped %zu duplicate or late row%s", tally->repeated, plural(tally->repeated));
+    if (tally->untimed)
+        note("skipped %zu row%s with no time", tally->untimed, plural(tally->untimed));
+    if (tally->written && !tally->complete) {
         note("no row has all the sources; check that their nodes and times agree");
         return;
     }
-    for (size_t i = 0; i < join->state.count; i++)
-        if (join->inputs[i].missing)
-            note("%zu of %zu rows have nothing from %s", join->inputs[i].missing, join->written,
-                 join->names[i]);
+    for (size_t i = 0; tally->missing && i < sources->count; i++)
+        if (tally->missing[i])
+            note("%zu of %zu rows have nothing from %s", tally->missing[i], tally->written,
+                 sources->names[i]);
 }
 
-int join_sources(const struct join_sources *sources, struct sink *next, struct writer *out,
+void join_sources_free(struct join_sources *sources)
+{
+    free(sources->tally.missing);
+}
+
+/* Every source is opened before any is read, as the writer of a FIFO blocks until then. */
+static int start(struct join *join, bool waits, struct error *err)
+{
+    for (size_t i = 0; i < join->state.count; i++) {
+        struct reader *reader = sample_reader_latest(join->inputs[i].reader);
+        if (!reader_input(reader) && reader_open_next(reader, err) == READ_FAILED)
+            return -1;
+    }
+    for (size_t i = 0; i < join->state.count; i++)
+        if (read_source(join, i, waits, err) == READ_FAILED)
+            return -1;
+    return 1;
+}
+
+int join_sources(struct join_sources *sources, struct sink *next, struct writer *out,
                  struct error *err)
 {
-    size_t count = sources->count;
+    struct join_tally *tally = &sources->tally;
+    tally->missing = tally->missing ? tally->missing : NEW(size_t, sources->count);
     struct join join = {
-        .state = {.sources = NEW(struct source_state, count), .count = count},
-        .inputs = NEW(struct join_input, count),
-        .names = sources->names,
+        .state = {.sources = NEW(struct source_state, sources->count)},
+        .inputs = NEW(struct join_input, sources->count),
+        .names = NEW(const char *, sources->count),
+        .tally = tally,
         .out = out,
-        .merger = merger_new(sources->names, count, sources->needed, next),
-        .rows = NEW(struct row *, count),
+        .rows = NEW(struct row *, sources->count),
     };
-    int status = 1;
-    for (size_t i = 0; i < count && status > 0; i++)
-        status = reader_start(sources->readers[i], err) < 0 ? -1 : 1;
-    for (size_t i = 0; i < count && status > 0; i++) {
-        join.inputs[i].reader = sources->readers[i];
-        enum read_status header = read_source(&join, i, !sources->may_never_start, err);
-        status = header == READ_FAILED ? -1 : 1;
+    for (size_t i = 0; i < sources->count; i++) {
+        if (!sources->readers[i])
+            continue;
+        join.names[join.state.count] = sources->names[i];
+        join.inputs[join.state.count++] =
+            (struct join_input){.reader = sources->readers[i], .missing = &tally->missing[i]};
     }
+    join.merger = merger_new(join.names, join.state.count, sources->needed, next);
+    int status = start(&join, !sources->may_never_start, err);
     while (status > 0)
         status = advance(&join, err);
-    if (status == 0 && (status = merger_write_header(join.merger, err)) == 0)
-        note_counts(&join);
+    if (status == 0)
+        status = merger_write_header(join.merger, err);
+    tally->repeated += join.state.repeated;
     series_table_free(&join.nodes, node_free);
     merger_free(join.merger);
     free(join.state.sources);
     free(join.inputs);
+    free(join.names);
     free(join.rows);
     return status;
 }

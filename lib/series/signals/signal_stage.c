@@ -38,7 +38,7 @@ static int add_number(struct signal_stage *stage, const char *name, struct origi
 static int add_devices(struct signal_stage *stage, size_t quantity, struct error *err)
 {
     const struct converter *converter = &stage->converter;
-    const struct names *devices = &converter->devices[quantities[quantity].kind];
+    const struct names *devices = &converter->devices[quantities[quantity].kind].names;
     int status = 0;
     for (size_t i = 0; i < devices->count && status == 0; i++) {
         if (!*devices->items[i] || !converter_can_give(converter, quantity))

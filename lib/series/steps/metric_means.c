@@ -1,12 +1,9 @@
 #include "series/steps/metric_means.h"
 
 #include "base/mem.h"
+#include "format/collector/pidstat.h"
 #include "frame/leaders.h"
 #include "signal/pattern.h"
-
-/* A column that has never fallen is a counter after this many samples if it mostly rises, and
- * otherwise after this many rises. */
-enum { SAMPLES_OF_COUNTER = 10, RISES_OF_COUNTER = 30 };
 
 struct metric_input {
     bool is_used, is_shared; /* another column gives the same metric */
@@ -14,9 +11,10 @@ struct metric_input {
     size_t metric;
 };
 
-size_t metric_columns_add(struct metric_columns *columns, const char *name)
+size_t metric_columns_add(struct metric_columns *columns, const char *name, double now)
 {
-    size_t known = columns->names.count, metric = names_add(&columns->names, name);
+    size_t known = columns->table.names.count,
+           metric = slot_table_take(&columns->table, name, columns->headers, now);
     if (metric == known)
         RESIZE(columns->kinds, known + 1)[metric] = (struct metric_kind){0};
     return metric;
@@ -24,7 +22,7 @@ size_t metric_columns_add(struct metric_columns *columns, const char *name)
 
 static void mark_shared_inputs(struct metric_columns *columns, size_t width)
 {
-    size_t *counts = NEW(size_t, columns->names.count + 1);
+    size_t *counts = NEW(size_t, columns->table.names.count + 1);
     for (size_t slot = 0; slot < width; slot++)
         counts[columns->inputs[slot].metric] += columns->inputs[slot].is_used;
     for (size_t slot = 0; slot < width; slot++)
@@ -32,30 +30,37 @@ static void mark_shared_inputs(struct metric_columns *columns, size_t width)
     free(counts);
 }
 
-void metric_columns_bind(struct metric_columns *columns, const struct schema *schema)
+static bool is_of_node(const struct schema *schema, const struct column *column)
 {
+    return column_is_metric(column) && !is_leader_column(column->name) &&
+           !is_sum_of_program(schema, column->name);
+}
+
+void metric_columns_bind(struct metric_columns *columns, const struct schema *schema, double now)
+{
+    columns->headers++;
     free(columns->inputs);
     columns->inputs = NEW(struct metric_input, schema->width + 1);
     RESIZE(columns->slots, schema->width + 1);
     columns->input_count = 0;
+    bool has_own = false;
+    for (size_t i = 0; i < schema->count && !has_own; i++)
+        has_own = is_of_node(schema, &schema->columns[i]);
     for (const struct column *c = schema->columns; c != schema->columns + schema->count; c++) {
         if (!column_is_metric(c) || is_leader_column(c->name) ||
-            same_text(c->name, columns->left_out))
+            (has_own && !is_of_node(schema, c)) || same_text(c->name, columns->left_out))
             continue;
         struct column_meaning found;
         metric_look_up(schema, c->name, &found);
-        bool is_known = found.nature == NATURE_GAUGE || found.nature == NATURE_COUNTER;
-        if (columns->leaves_out_known && (is_known || found.count > 0))
+        if (columns->leaves_out_known && (nature_is_known(found.nature) || found.count > 0))
             continue;
         const char *end =
             columns->leaves_out_known ? metric_source(c->name) : strchr(c->name, '\0');
         char *name = mem_text(c->name, (size_t)(end - c->name));
-        size_t metric = metric_columns_add(columns, name);
+        size_t metric = metric_columns_add(columns, name, now);
         free(name);
-        columns->kinds[metric] = (struct metric_kind){c->role == ROLE_DIFFERENCE ? NATURE_GAUGE
-                                                      : is_known                 ? found.nature
-                                                                                 : NATURE_UNKNOWN,
-                                                      found.size_unit};
+        columns->kinds[metric] =
+            (struct metric_kind){column_nature_of(c, &found, NULL), found.size_unit};
         columns->inputs[c->slot] = (struct metric_input){true, false, c->type, metric};
         columns->input_count++;
     }
@@ -64,7 +69,7 @@ void metric_columns_bind(struct metric_columns *columns, const struct schema *sc
 
 void metric_columns_free(struct metric_columns *columns)
 {
-    names_free(&columns->names);
+    slot_table_free(&columns->table);
     free(columns->kinds);
     free(columns->inputs);
     free(columns->slots);
@@ -78,37 +83,25 @@ void metric_means_grow(struct metric_means *means, size_t count)
         means->items[means->count] = (struct metric_mean){.steps_a_unit = 1};
 }
 
-static void reinterpret(struct metric_mean *mean, bool is_counter, enum metric_change change)
+static void follow_trend(struct metric_mean *mean, enum column_nature nature, double raw)
 {
-    mean->is_counter = is_counter;
-    mean->change = change;
+    struct trend *trend = &mean->trend;
+    bool was_counter = trend->is_counter;
+    if (nature_is_known(nature))
+        trend->is_counter = nature == NATURE_COUNTER;
+    else if (!trend->falls)
+        trend_add(trend, nature, raw, false);
+    if (trend->is_counter == was_counter || nature_is_known(nature) || trend->values == 1)
+        return;
+    mean->change =
+        trend->is_counter && !trend_climbs(trend) ? METRIC_STARTED_COUNTING : METRIC_REINTERPRETED;
     mean->sum = 0;
     mean->count = 0;
 }
 
-/* A counter that is reset falls to nearly nothing. A smaller fall shows that it was a gauge. */
-static void follow_trend(struct metric_mean *mean, double raw)
-{
-    struct trend *trend = &mean->trend;
-    if (mean->is_counter) {
-        trend->falls = raw < trend->latest && raw > trend->latest / 2;
-        trend->latest = raw;
-        if (trend->falls)
-            reinterpret(mean, false, METRIC_REINTERPRETED);
-    } else if (trend->values > 0 && raw == trend->latest) {
-        trend->values++;
-    } else {
-        trend_add(trend, raw, false);
-        if (trend->values >= SAMPLES_OF_COUNTER && trend_climbs(trend))
-            reinterpret(mean, true, METRIC_REINTERPRETED);
-        else if (trend->rises >= RISES_OF_COUNTER && !trend->falls)
-            reinterpret(mean, true, METRIC_STARTED_COUNTING);
-    }
-}
-
 bool metric_mean_may_be_counter(const struct metric_mean *mean)
 {
-    return !mean->is_counter && mean->trend.values < SAMPLES_OF_COUNTER &&
+    return !mean->trend.is_counter && mean->trend.values < VALUES_OF_COUNTER &&
            trend_climbs(&mean->trend);
 }
 
@@ -140,18 +133,15 @@ static bool add_value(struct metric_mean *mean, enum column_nature nature, doubl
 {
     if (isfinite(raw)) {
         follow_digits(&mean->steps_a_unit, raw);
-        if (nature != NATURE_UNKNOWN)
-            mean->is_counter = nature == NATURE_COUNTER;
-        else if (!mean->trend.falls)
-            follow_trend(mean, raw);
+        follow_trend(mean, nature, raw);
     }
     double value = metric_advance(&mean->history, raw, time, spacing,
-                                  mean->is_counter ? &(struct counter_moves){0} : NULL);
+                                  mean->trend.is_counter ? &(struct counter_moves){0} : NULL);
     if (!isfinite(value))
         return false;
     mean->sum += value;
     mean->count++;
-    mean->follows_trend = nature == NATURE_UNKNOWN && !mean->trend.falls && !mean->is_counter;
+    mean->follows_trend = !nature_is_known(nature) && !mean->trend.falls;
     return isfinite(raw);
 }
 
@@ -164,10 +154,21 @@ static void start_over(struct metric_means *means)
     changing_cells_free(&means->changing);
 }
 
+/* A new metric may have the number of one that has gone. */
+static void forget_replaced(struct metric_means *means, const struct metric_columns *columns)
+{
+    for (size_t i = 0; i < means->count; i++)
+        if (columns->table.slots[i].born > means->header)
+            means->items[i] = (struct metric_mean){.steps_a_unit = 1, .change = METRIC_REPLACED};
+    means->header = columns->headers;
+}
+
 void metric_means_add(struct metric_means *means, const struct metric_columns *columns,
                       const struct row *row, double time, double spacing)
 {
-    metric_means_grow(means, columns->names.count);
+    if (means->header != columns->headers)
+        forget_replaced(means, columns);
+    metric_means_grow(means, columns->table.names.count);
     if (columns->input_count == 0 || means->changing.schema_id != row->schema->id)
         start_over(means);
     size_t count =
@@ -203,7 +204,7 @@ void metric_means_restart(struct metric_means *means)
     means->clock = (struct metric_history){0};
     for (struct metric_mean *mean = means->items; mean != means->items + means->count; mean++) {
         mean->history = (struct metric_history){0};
-        if (mean->is_counter)
+        if (mean->trend.is_counter)
             mean->trend.latest = 0;
     }
 }

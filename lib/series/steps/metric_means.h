@@ -3,9 +3,10 @@
 #pragma once
 
 #include "series/steps/changing_cells.h"
-#include "series/window/trend.h"
+#include "signal/counters.h"
 #include "signal/metric_history.h"
 #include "signal/metrics.h"
+#include "signal/slot_table.h"
 
 struct metric_kind {
     enum column_nature nature;
@@ -18,7 +19,8 @@ struct metric_columns {
      */
     bool leaves_out_known;
     const char *left_out; /* a column's name, or NULL */
-    struct names names;   /* of every header so far */
+    struct slot_table table;
+    uint64_t headers;
     struct metric_kind *kinds;
     struct metric_input *inputs; /* by slot */
     size_t input_count;
@@ -30,6 +32,7 @@ enum metric_change {
     METRIC_UNCHANGED,
     METRIC_REINTERPRETED,    /* a gauge turned out to be a counter, or the reverse */
     METRIC_STARTED_COUNTING, /* likewise a counter, which had mostly stood still */
+    METRIC_REPLACED,         /* by a new one, as it had long been gone */
 };
 
 /* One metric of one node. */
@@ -40,7 +43,6 @@ struct metric_mean {
     size_t count;
     double steps_a_unit; /* 10 if every value so far has had at most one decimal, and so on */
     size_t change;       /* an enum metric_change */
-    bool is_counter;
     bool follows_trend;
     size_t
         counted; /* the node's samples that it has taken in, while it may be passed over; else 0 */
@@ -53,11 +55,13 @@ struct metric_means {
     struct changing_cells changing;
     struct metric_history clock; /* that of a metric with a value in every sample */
     size_t samples;
+    uint64_t header; /* of its latest row */
 };
 
 /* Returns the metric's number, which is the same under every header. */
-size_t metric_columns_add(struct metric_columns *columns, const char *name);
-void metric_columns_bind(struct metric_columns *columns, const struct schema *schema);
+size_t metric_columns_add(struct metric_columns *columns, const char *name, double now);
+/* `now` is as for slot_table_take. */
+void metric_columns_bind(struct metric_columns *columns, const struct schema *schema, double now);
 void metric_columns_free(struct metric_columns *columns);
 
 /* Makes room for this many metrics. */
@@ -97,7 +101,8 @@ static inline double metric_mean_take(struct metric_mean *mean)
 /* Returns what a change of 1 in the last digit of its column amounts to. */
 static inline double metric_mean_resolution(const struct metric_mean *mean, double period)
 {
-    return 1 / (mean->is_counter && period > 0 ? mean->steps_a_unit * period : mean->steps_a_unit);
+    return 1 / (mean->trend.is_counter && period > 0 ? mean->steps_a_unit * period
+                                                     : mean->steps_a_unit);
 }
 
 /* Returns whether it has only risen so far, but too few times to be called a counter. */

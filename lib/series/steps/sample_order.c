@@ -2,11 +2,9 @@
 
 #include "base/mem.h"
 #include "base/note.h"
+#include "series/period.h"
 #include "series/series_name.h"
 #include "text/timestamp.h"
-
-/* A step back of more periods than this starts the node afresh. */
-enum { MOST_PERIODS_LATE = 5 };
 
 /* Closer than a millisecond, rows are copies or of several devices, and give no rate. */
 static const double least_spacing = 0.9e-3;
@@ -54,7 +52,7 @@ static bool is_skipped(struct sample_order *order, const struct series *known, d
         return true;
     }
     double delay = known->time - time;
-    if (!(delay < 1e-3 || delay <= MOST_PERIODS_LATE * state->spacing))
+    if (!(delay < 1e-3 || delay <= JUMP_PERIODS * state->spacing))
         return false;
     char text[TIME_TEXT_BYTES], series[SERIES_NAME_BYTES];
     note_tally(&order->skipped, "%s: skipped a repeated or late sample at %s",

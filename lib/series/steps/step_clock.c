@@ -6,9 +6,7 @@
 #include "base/mem.h"
 #include "series/period.h"
 
-static const double least_step = 5, least_patience = 10;
-/* A first spacing that is longer than this may be a gap. */
-static const double longest_first_period = 60;
+static const double least_step = 5;
 
 /* A sample that is early by up to a quarter of a period counts as on time. */
 static double with_jitter(const struct step_clock *clock, double time)
@@ -84,9 +82,4 @@ void step_clock_next(struct step_clock *clock)
 void step_clock_stretch(struct step_clock *clock, double time)
 {
     clock->end = fmax(clock->end, multiple_below(clock, with_jitter(clock, time)));
-}
-
-double step_clock_patience(const struct step_clock *clock)
-{
-    return fmax(1.75 * clock->period, least_patience);
 }

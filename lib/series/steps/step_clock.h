@@ -30,5 +30,3 @@ bool step_clock_is_complete(const struct step_clock *clock, double time);
 void step_clock_next(struct step_clock *clock);
 /* Makes the open step last until the one that holds this time. */
 void step_clock_stretch(struct step_clock *clock, double time);
-/* Returns how long a node may give no sample before its data counts as missing. */
-double step_clock_patience(const struct step_clock *clock);

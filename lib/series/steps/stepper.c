@@ -1,9 +1,12 @@
 #include "series/steps/stepper.h"
 
 #include "base/mem.h"
+#include "series/overdue.h"
 
 /* A longer gap ends in one row that spans the rest of it. */
-enum { MOST_ROWS_A_GAP = 1000, SILENT_ROUNDS = 3, SPAN_KEYS = 2 };
+enum { MOST_ROWS_A_GAP = 1000, SILENT_ROUNDS = 3, SPAN_KEYS = 2, MOST_SWEPT_IN_TURN = 16 };
+
+static const double greatest_skew = 900;
 
 size_t stepper_key_count(const struct stepper *stepper)
 {
@@ -73,8 +76,9 @@ static int close_step(struct stepper *stepper, struct stepped_node *node, bool l
 {
     struct step_clock *clock = &node->clock;
     bool was_silent = node->is_silent;
-    node->is_silent = node->samples == 0 &&
-                      (was_silent || clock->start - node->last_time >= step_clock_patience(clock));
+    node->is_silent =
+        node->samples == 0 &&
+        (was_silent || clock->start - node->last_time >= samples_overdue_after(clock->period));
     struct step step = {.span = {clock->start, clock->end},
                         .samples = node->samples,
                         .has_just_stopped = node->is_silent && !was_silent,
@@ -105,24 +109,49 @@ static int close_last_step(struct stepper *stepper, struct stepped_node *node, s
     return close_step(stepper, node, false, err);
 }
 
-/* A node that stops while the others go on gets its rows up to the first that says no-data. The
- * rest follow if it comes back, as it may only be that its file has ended. */
-static int close_silent_nodes(struct stepper *stepper, double now, struct error *err)
+static bool came_alone(const struct series *series)
+{
+    return series->link && !series->link->has_had_company;
+}
+
+/* A log that is sorted by time starts late and ends late for a node whose clock is ahead. Returns
+ * for how long that may explain that it goes on alone. */
+static double lateness_of(const struct series *going, const struct series *stopped)
+{
+    const struct stepped_node *a = going->state, *b = stopped->state;
+    double late = came_alone(stopped) ? a->first_time - b->first_time : a->joined_at - b->joined_at;
+    return going->link->company == 0 && late > 0 && late <= greatest_skew ? late : 0;
+}
+
+/* A node that stops while another goes on gets its rows up to the first that says no-data. The rest
+ * follow if it comes back, as it may only be that its file has ended. */
+static int close_if_silent(struct stepper *stepper, const struct series *series,
+                           const struct series *going, struct error *err)
+{
+    struct stepped_node *node = series->state;
+    double now = fleet_clock_now(&stepper->fleet_clock, series->link, going->time) -
+                 lateness_of(going, series);
+    while (!node->is_silent && node->clock.count > 1 &&
+           now - node->clock.end > samples_overdue_after(node->clock.period))
+        if (close_step(stepper, node, false, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int close_silent_nodes(struct stepper *stepper, const struct series *going,
+                              struct error *err)
 {
     struct series_table *nodes = &stepper->order.nodes;
-    if (stepper->swept_round == stepper->order.round)
+    /* Where many nodes come one after another, each sample is a round. They wait for the end. */
+    if (stepper->swept_round == stepper->order.round ||
+        (nodes->count > MOST_SWEPT_IN_TURN && came_alone(going) && came_alone(nodes->oldest)))
         return 0;
     stepper->swept_round = stepper->order.round;
     struct series *series;
     while ((series = series_table_idle(nodes, stepper->swept_round, SILENT_ROUNDS))) {
-        struct stepped_node *node = series->state;
-        double own_now = fleet_clock_now(&stepper->fleet_clock, series->link, now);
-        while (!node->is_silent && node->clock.count > 1 &&
-               own_now - node->clock.end > step_clock_patience(&node->clock))
-            if (close_step(stepper, node, false, err) < 0)
-                return -1;
         /* It is looked at again after as many rounds, and holds up no other meanwhile. */
-        if (!series_table_touch(nodes, series->node, NULL, stepper->swept_round - 1, err))
+        if (close_if_silent(stepper, series, going, err) < 0 ||
+            !series_table_touch(nodes, series->node, NULL, stepper->swept_round - 1, err))
             return -1;
     }
     return 0;
@@ -143,9 +172,13 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         if (close_last_step(stepper, node, err) < 0)
             return -1;
         node->clock = (struct step_clock){.forced_step = stepper->forced_step};
+        node->first_time = time;
+        node->joined_at = series->link->position;
         handler->restart(stepper, node);
     }
     step_clock_add(&node->clock, time);
+    node->skew = clock_skew_of(&stepper->usual_clock, &stepper->order.nodes, stepper->order.round,
+                               series, node->clock.count, node->skew);
     if (place == SAMPLE_FOLLOWS && close_steps_before(stepper, node, time, err) < 0)
         return -1;
     take_keys(stepper, node, row);
@@ -156,17 +189,50 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     if (place == SAMPLE_FOLLOWS && step_clock_is_complete(&node->clock, time) &&
         close_step(stepper, node, false, err) < 0)
         return -1;
-    if (close_silent_nodes(stepper, time, err) < 0)
+    if (close_silent_nodes(stepper, series, err) < 0)
         return -1;
     return handler->after_sample ? handler->after_sample(stepper, err) : 0;
+}
+
+/* Returns the node whose samples reach furthest in this run, or NULL. */
+static const struct series *last_to_end(const struct series_table *nodes)
+{
+    const struct series *last = NULL;
+    for (const struct series *series = nodes->oldest; series; series = series->newer)
+        last = series->link && (!last || series->time > last->time) ? series : last;
+    return last;
+}
+
+/* A node that both starts and ends as much later than all the others has its clock ahead. */
+static void note_late_node(struct stepper *stepper, const struct series *last)
+{
+    const struct stepped_node *own = last->state;
+    double tolerance = samples_overdue_after(own->clock.period), late = 0;
+    size_t others = 0;
+    for (const struct series *series = stepper->order.nodes.oldest; series;
+         series = series->newer) {
+        if (series == last)
+            continue;
+        late = lateness_of(last, series);
+        if (late <= tolerance || fabs(last->time - series->time - late) > tolerance)
+            return;
+        others++;
+    }
+    if (others >= 2 && own->skew == 0)
+        note_clock_skew(&stepper->usual_clock, last->node, late);
 }
 
 static int finish(struct sink *sink, struct error *err)
 {
     struct stepper *stepper = (struct stepper *)sink;
-    for (struct series *series = stepper->order.nodes.oldest; series; series = series->newer)
-        if (!stepper->leaves_steps_open && close_last_step(stepper, series->state, err) < 0)
+    const struct series *last = last_to_end(&stepper->order.nodes);
+    for (struct series *series = stepper->order.nodes.oldest; series && !stepper->leaves_steps_open;
+         series = series->newer)
+        if ((came_alone(series) && close_if_silent(stepper, series, last, err) < 0) ||
+            close_last_step(stepper, series->state, err) < 0)
             return -1;
+    if (last)
+        note_late_node(stepper, last);
     sample_order_report(&stepper->order);
     return stepper->handler->finish ? stepper->handler->finish(stepper, err) : 0;
 }

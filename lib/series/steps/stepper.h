@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frame/sink.h"
+#include "series/steps/clock_skew.h"
 #include "series/steps/sample_order.h"
 #include "series/steps/step_clock.h"
 
@@ -10,10 +11,12 @@
 struct stepped_node {
     struct ordered_node ordered;
     struct step_clock clock;
-    double last_time;
-    size_t samples; /* in the open step */
-    bool is_silent; /* its samples are overdue, as of the last step that has closed */
-    char **keys;    /* on which the samples of the latest step agree */
+    double first_time, last_time;
+    double joined_at; /* by the fleet's clock */
+    double skew;      /* the seconds by which its clock is ahead of the others' */
+    size_t samples;   /* in the open step */
+    bool is_silent;   /* its samples are overdue, as of the last step that has closed */
+    char **keys;      /* on which the samples of the latest step agree */
     size_t key_count;
 };
 
@@ -62,6 +65,7 @@ struct stepper {
     struct field *key_fields;
     uint64_t swept_round;
     struct fleet_clock fleet_clock;
+    struct usual_clock usual_clock;
 };
 
 void stepper_init(struct stepper *stepper, const struct step_handler *handler,

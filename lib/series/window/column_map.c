@@ -20,20 +20,23 @@ static void add_metric(struct column_map *column_map, const char *name, bool is_
 }
 
 static void add_chosen_metric(struct column_map *column_map, const struct schema *schema,
-                              const char *name)
+                              const struct column *column)
 {
+    const char *name = column->name;
     if (names_find(&column_map->metrics, name) != NOT_FOUND)
         return;
     const struct text_list *counters = &column_map->options->counters;
     struct column_meaning meaning;
     metric_look_up(schema, name, &meaning);
-    enum column_nature nature = meaning.nature;
-    if (nature != NATURE_GAUGE && has_word(counters, "none"))
+    enum column_nature nature = column_nature_of(column, &meaning, counters);
+    if (nature != NATURE_GAUGE && has_word(counters, "none") &&
+        !any_pattern_matches(counters, name))
         nature = NATURE_UNKNOWN;
-    if (any_pattern_matches(counters, name) ||
-        (nature == NATURE_AMBIGUOUS && column_map->ambiguous_are_counters))
+    /* A column that comes later is not looked into. */
+    if ((nature == NATURE_AMBIGUOUS && column_map->ambiguous_are_counters) ||
+        (nature == NATURE_LIKELY_COUNTER && column_map->is_settled))
         nature = NATURE_COUNTER;
-    column_map->has_ambiguous |= nature == NATURE_AMBIGUOUS;
+    column_map->has_ambiguous |= nature == NATURE_AMBIGUOUS || nature == NATURE_LIKELY_COUNTER;
     column_map->natures[column_map->metrics.count] = nature;
     add_metric(column_map, name, nature == NATURE_COUNTER);
 }
@@ -68,7 +71,7 @@ static int bind_chosen(struct column_map *column_map, const struct schema *schem
             continue;
         size_t told = column_map->left_out.count;
         if (column_is_metric(c))
-            add_chosen_metric(column_map, schema, c->name);
+            add_chosen_metric(column_map, schema, c);
         else if (c->type == TYPE_TEXT && names_add(&column_map->left_out, c->name) == told)
             note("left out column '%s', which holds text", c->name);
     }
@@ -127,7 +130,8 @@ static bool ambiguous_are_cumulative(const struct column_map *column_map,
     for (size_t i = 0; i < column_map->metrics.count; i++) {
         if (column_map->natures[i] != NATURE_AMBIGUOUS)
             continue;
-        struct trend trend = lookahead_trend(lookahead, column_map->metrics.items[i]);
+        struct trend trend =
+            lookahead_trend(lookahead, column_map->metrics.items[i], NATURE_AMBIGUOUS);
         if (trend.falls)
             return false;
         is_plain |= trend_stays_high(&trend) || (trend_climbs(&trend) && !trend.has_fractions);
@@ -138,17 +142,20 @@ static bool ambiguous_are_cumulative(const struct column_map *column_map,
 void column_map_settle_counters(struct column_map *column_map, const struct lookahead *lookahead)
 {
     bool guesses = column_map_guesses_counters(column_map);
+    column_map->is_settled = true;
     if (!guesses && !column_map->has_ambiguous)
         return;
     column_map->ambiguous_are_counters = ambiguous_are_cumulative(column_map, lookahead);
     size_t taken = 0;
     for (size_t i = 0; i < column_map->metrics.count; i++) {
-        bool is_ambiguous = column_map->natures[i] == NATURE_AMBIGUOUS;
-        if (!is_ambiguous && !(guesses && column_map->natures[i] == NATURE_UNKNOWN))
+        enum column_nature nature = column_map->natures[i];
+        bool is_ambiguous = nature == NATURE_AMBIGUOUS;
+        if (nature_is_known(nature) || (nature == NATURE_UNKNOWN && !guesses))
             continue;
         const char *name = column_map->metrics.items[i];
-        struct trend trend = lookahead_trend(lookahead, name);
+        struct trend trend = lookahead_trend(lookahead, name, nature);
         column_map->is_counter[i] =
+            (nature == NATURE_LIKELY_COUNTER && trend.is_counter) ||
             (guesses && trend_climbs(&trend)) ||
             (is_ambiguous && (column_map->ambiguous_are_counters || trend_stays_high(&trend)));
         if (column_map->is_counter[i])

@@ -24,6 +24,7 @@ struct column_map {
     bool *is_counter;
     enum column_nature *natures; /* from the table of metrics; unused with a model */
     bool has_ambiguous;          /* some column awaits column_map_settle_counters */
+    bool is_settled;
     bool ambiguous_are_counters; /* what that found, for the columns of later headers */
     struct schema *schema;       /* the latest header */
     struct binding binding;

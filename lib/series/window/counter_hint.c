@@ -4,7 +4,7 @@
 #include "base/note.h"
 
 /* Many a gauge climbs for a few samples, so with fewer than enough it must also be high. */
-enum { ENOUGH_SAMPLES = 30, FEWEST_SAMPLES = 10 };
+enum { ENOUGH_SAMPLES = 30 };
 
 static void give(struct counter_hint *hint, const struct column_map *column_map)
 {
@@ -13,8 +13,7 @@ static void give(struct counter_hint *hint, const struct column_map *column_map)
         const struct trend *trend = &hint->trends[i];
         const char *name = column_map->metrics.items[i];
         if (column_map->natures[i] == NATURE_GAUGE || column_map->is_counter[i] ||
-            !trend_climbs(trend) ||
-            trend->values < (trend_stays_high(trend) ? FEWEST_SAMPLES : ENOUGH_SAMPLES))
+            !trend->is_counter || (trend->values < ENOUGH_SAMPLES && !trend_stays_high(trend)))
             continue;
         note_tally(&named, "'%s' looks cumulative; if it is, difference it with --counters '%s'",
                    name, name);
@@ -38,7 +37,7 @@ void counter_hint_add(struct counter_hint *hint, const struct column_map *column
     }
     hint->time = sample->time;
     for (size_t i = 0; i < hint->width; i++)
-        trend_add(&hint->trends[i], sample->values[i], sample->residuals[i] != 0);
+        trend_add(&hint->trends[i], NATURE_UNKNOWN, sample->values[i], sample->residuals[i] != 0);
     if (++hint->samples == ENOUGH_SAMPLES)
         give(hint, column_map);
 }

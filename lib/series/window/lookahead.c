@@ -46,7 +46,8 @@ struct period lookahead_period(const struct lookahead *lookahead)
     return period;
 }
 
-struct trend lookahead_trend(const struct lookahead *lookahead, const char *name)
+struct trend lookahead_trend(const struct lookahead *lookahead, const char *name,
+                             enum column_nature nature)
 {
     struct trend trend = {0};
     double previous_time = NAN;
@@ -56,7 +57,7 @@ struct trend lookahead_trend(const struct lookahead *lookahead, const char *name
             lookahead->rows[i].series == lookahead->longest ? schema_find(row->schema, name) : NULL;
         if (!column || column_is_field(column) || lookahead->rows[i].time <= previous_time)
             continue;
-        trend_add(&trend, cell_number(row->cells[column->slot], column->type),
+        trend_add(&trend, nature, cell_number(row->cells[column->slot], column->type),
                   column->type == TYPE_COUNTER);
         previous_time = lookahead->rows[i].time;
     }

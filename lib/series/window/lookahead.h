@@ -4,7 +4,7 @@
 #include "frame/row.h"
 #include "series/period.h"
 #include "series/series_table.h"
-#include "series/window/trend.h"
+#include "signal/counters.h"
 
 struct held_row {
     struct row *row;
@@ -26,5 +26,6 @@ MUST_CHECK int lookahead_add(struct lookahead *lookahead, const struct row *row,
 bool lookahead_has(const struct lookahead *lookahead, size_t rows);
 struct period lookahead_period(const struct lookahead *lookahead);
 /* Returns how the column moves in the longest series. */
-struct trend lookahead_trend(const struct lookahead *lookahead, const char *name);
+struct trend lookahead_trend(const struct lookahead *lookahead, const char *name,
+                             enum column_nature nature);
 void lookahead_free(struct lookahead *lookahead);

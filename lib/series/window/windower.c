@@ -7,6 +7,7 @@
 #include "frame/declared_types.h"
 #include "frame/evidence.h"
 #include "series/node_watch.h"
+#include "series/overdue.h"
 #include "series/series_name.h"
 #include "series/window/counter_hint.h"
 #include "series/window/resample.h"
@@ -199,10 +200,12 @@ static int write_header(struct windower *windower, struct error *err)
 static int evict_idle(struct windower *windower, double now, struct error *err)
 {
     const struct window_shape *shape = &windower->resampling.shape;
-    uint64_t silent_rounds = shape->max_gap + max_size(shape->length, LOOKAHEAD_SAMPLES);
     char name[SERIES_NAME_BYTES], when[TIME_TEXT_BYTES];
     struct series *series;
-    while ((series = node_watch_silent(&windower->watch, silent_rounds, 0, now))) {
+    uint64_t overdue =
+        (uint64_t)windows_overdue_after((double)shape->length, 1, (double)shape->max_gap);
+    while ((series = node_watch_silent(&windower->watch, max_size(overdue, LOOKAHEAD_SAMPLES), 0,
+                                       now))) {
         if (windower->column_map.slots.time != NOT_FOUND)
             note_tally(&windower->silences, "%s has been silent since %s",
                        series_name(series->node, NULL, name), format_time(series->time, when));
@@ -210,7 +213,7 @@ static int evict_idle(struct windower *windower, double now, struct error *err)
         series_table_remove(&windower->watch.nodes, series);
     }
     while ((series = series_table_idle(&windower->series, windower->watch.round,
-                                       max_size(2 * silent_rounds, LEAST_IDLE_ROUNDS)))) {
+                                       max_size(2 * overdue, LEAST_IDLE_ROUNDS)))) {
         if (resampler_flush(series->state, &windower->resampling, err) < 0)
             return -1;
         resampler_free(series->state);

@@ -45,8 +45,8 @@ static const struct metric_row node[] = {
     OTHER_SIZE("[MEM]Inactive", KIB),
     OTHER_SIZE("[MEM]SwapTot", KIB),
     OTHER_SIZE("[MEM]SwapFree", KIB),
-    GAUGE("[MEM]SwapIn", "mem.swap_in", PAGE),
-    GAUGE("[MEM]SwapOut", "mem.swap_out", PAGE),
+    GAUGE("[MEM]SwapIn", "raw.pages_in", 1),
+    GAUGE("[MEM]SwapOut", "raw.pages_out", 1),
     GAUGE("[MEM]PageFaults", "raw.faults", 1),
     GAUGE("[MEM]PageMajFaults", "mem.major_faults", 1),
     GAUGE("[MEM]PageIn", "io.read", KIB),
@@ -72,7 +72,6 @@ static const struct metric_row second_choices[] = {
 
 static const struct metric_row devices[] = {
     NO_MEMORY_DISKS("[DSK:", "]*"),
-    NO_STACKED_DISKS("[DSK:", "]*KBytes"),
     GAUGE("[DSK:@]RKBytes", "raw.disk_read", KIB),
     GAUGE("[DSK:@]WKBytes", "raw.disk_write", KIB),
     GAUGE("[DSK:@]Wait", "disk.await", MILLI),

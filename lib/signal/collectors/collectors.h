@@ -73,10 +73,6 @@ struct metric_group {
 /* These exclude kinds of device, whose name a pattern has between `before` and `after`. */
 #define NO_MEMORY_DISKS(before, after)                                                             \
     EXCLUDED(before "loop$" after), EXCLUDED(before "ram$" after), EXCLUDED(before "zram$" after)
-/* Their traffic is also that of the disks below them. */
-#define NO_STACKED_DISKS(before, after)                                                            \
-    EXCLUDED(before "dm-$" after), EXCLUDED(before "md$" after), EXCLUDED(before "sd*$" after),    \
-        EXCLUDED(before "*vd*$" after), EXCLUDED(before "*$p$" after)
 /* These types of file system are always full. */
 #define NO_IMAGES(before, after)                                                                   \
     EXCLUDED(before "*squashfs*" after), EXCLUDED(before "fuse.s*fuse*" after),                    \
@@ -100,8 +96,8 @@ struct metric_group {
     COUNTER(prefix "pgfault", "raw.faults", 1),                                                    \
         COUNTER(prefix "pgmajfault", "mem.major_faults", 1),                                       \
         COUNTER(prefix "pgpgin", "io.read", KIB), COUNTER(prefix "pgpgout", "io.write", KIB),      \
-        COUNTER(prefix "pswpin", "mem.swap_in", PAGE),                                             \
-        COUNTER(prefix "pswpout", "mem.swap_out", PAGE),                                           \
+        COUNTER(prefix "pswpin", "raw.pages_in", 1),                                               \
+        COUNTER(prefix "pswpout", "raw.pages_out", 1),                                             \
         COUNTER(prefix "workingset_refault", "mem.refaults", 1),                                   \
         COUNTER(prefix "workingset_refault_anon", "mem.refaults", 1),                              \
         COUNTER(prefix "workingset_refault_file", "mem.refaults", 1),                              \
@@ -110,6 +106,7 @@ struct metric_group {
         COUNTER(prefix "pgscan_direct_dma32", "mem.reclaim", 1),                                   \
         COUNTER(prefix "pgscan_direct_normal", "mem.reclaim", 1),                                  \
         COUNTER(prefix "pgscan_direct_movable", "mem.reclaim", 1),                                 \
+        GAUGE(prefix "nr_free_pages", "raw.pages_free", 1),                                        \
         COUNTER(prefix "oom_kill", "mem.oom_kills", 1)
 /* The other nr_* of /proc/vmstat are levels. */
 #define CUMULATIVE_NR_ROWS(prefix)                                                                 \
@@ -141,7 +138,6 @@ struct metric_group {
 #define IB_WORD 4.0  /* InfiniBand counts data in units of four bytes */
 #define TICK 0.01    /* USER_HZ is 100 on every architecture that Linux still runs on */
 #define SECTOR 512.0 /* in the kernel's statistics, whatever the disk's own */
-#define PAGE 4096.0  /* a log does not tell its machine's page size */
 
 /* Each list ends with a zeroed group. */
 extern const struct metric_group device_groups[], ldms_groups[], tsproc_groups[], sysstat_groups[],

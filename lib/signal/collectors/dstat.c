@@ -56,7 +56,6 @@ static const struct metric_row node[] = {
 
 static const struct metric_row devices[] = {
     NO_MEMORY_DISKS("dsk/", ":*"),
-    NO_STACKED_DISKS("dsk/", ":*"),
     GAUGE("dsk/@:read", "raw.disk_read", 1),
     GAUGE("dsk/@:writ", "raw.disk_write", 1),
     GAUGE("net/@:recv", "net.receive", 1),

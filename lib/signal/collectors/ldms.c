@@ -23,6 +23,7 @@ static const struct metric_row meminfo[] = {
     GAUGE("Dirty", "raw.mem_dirty", KIB),
     GAUGE("SwapTotal", "raw.swap_total", KIB),
     GAUGE("SwapFree", "raw.swap_free", KIB),
+    GAUGE("Hugepagesize", "raw.huge_page_size", KIB),
     OTHER_GAUGE("HugePages_*"),
     {0},
 };
@@ -129,8 +130,6 @@ static const struct metric_row devices[] = {
 static const struct metric_row one_link[] = {LINK_ROWS("", ""), {0}};
 
 static const struct metric_row disk_traffic[] = {
-    NO_STACKED_DISKS("sect_*#", ""),
-    NO_STACKED_DISKS("", ":sect_*"),
     COUNTER("sect_read#@", "raw.disk_read", SECTOR),
     COUNTER("sect_written#@", "raw.disk_write", SECTOR),
     COUNTER("@:sect_read", "raw.disk_read", SECTOR),
@@ -161,35 +160,20 @@ const struct metric_group ldms_groups[] = {
 };
 
 static const struct metric_row other_gauges[] = {
-    OTHER_GAUGE("*.rate"),
-    OTHER_GAUGE("*.rate#*"),
-    OTHER_GAUGE("*cpu_enabled*"),
-    OTHER_GAUGE("workingset_nodes"),
-    OTHER_GAUGE("load$min"),
-    OTHER_GAUGE("newest_pid"),
-    OTHER_GAUGE("procs_*"),
-    OTHER_SIZE("SwapCached", KIB),
-    OTHER_SIZE("Active", KIB),
-    OTHER_SIZE("Active(*)", KIB),
-    OTHER_SIZE("Inactive", KIB),
-    OTHER_SIZE("Inactive(*)", KIB),
-    OTHER_SIZE("Unevictable", KIB),
-    OTHER_SIZE("Mlocked", KIB),
-    OTHER_SIZE("Writeback", KIB),
-    OTHER_SIZE("Mapped", KIB),
-    OTHER_SIZE("Slab", KIB),
-    OTHER_SIZE("KReclaimable", KIB),
-    OTHER_SIZE("KernelStack", KIB),
-    OTHER_SIZE("PageTables", KIB),
-    OTHER_SIZE("CommitLimit", KIB),
-    OTHER_SIZE("Committed_AS", KIB),
-    OTHER_SIZE("Vmalloc*", KIB),
-    OTHER_SIZE("*HugePages", KIB),
-    OTHER_SIZE("*PmdMapped", KIB),
-    OTHER_SIZE("Hugepagesize", KIB),
-    OTHER_SIZE("Hugetlb", KIB),
-    OTHER_SIZE("DirectMap*", KIB),
-    {0},
+    OTHER_GAUGE("*.rate"),          OTHER_GAUGE("*.rate#*"),
+    OTHER_GAUGE("*cpu_enabled*"),   OTHER_GAUGE("workingset_nodes"),
+    OTHER_GAUGE("load$min"),        OTHER_GAUGE("newest_pid"),
+    OTHER_GAUGE("procs_*"),         OTHER_SIZE("SwapCached", KIB),
+    OTHER_SIZE("Active", KIB),      OTHER_SIZE("Active(*)", KIB),
+    OTHER_SIZE("Inactive", KIB),    OTHER_SIZE("Inactive(*)", KIB),
+    OTHER_SIZE("Unevictable", KIB), OTHER_SIZE("Mlocked", KIB),
+    OTHER_SIZE("Writeback", KIB),   OTHER_SIZE("Mapped", KIB),
+    OTHER_SIZE("Slab", KIB),        OTHER_SIZE("KReclaimable", KIB),
+    OTHER_SIZE("KernelStack", KIB), OTHER_SIZE("PageTables", KIB),
+    OTHER_SIZE("CommitLimit", KIB), OTHER_SIZE("Committed_AS", KIB),
+    OTHER_SIZE("Vmalloc*", KIB),    OTHER_SIZE("*HugePages", KIB),
+    OTHER_SIZE("*PmdMapped", KIB),  OTHER_SIZE("Hugetlb", KIB),
+    OTHER_SIZE("DirectMap*", KIB),  {0},
 };
 
 static const struct metric_row other_counters[] = {

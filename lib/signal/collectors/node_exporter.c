@@ -46,6 +46,7 @@ static const struct metric_row node[] = {
     MEMORY("MemTotal", "mem.total"),
     MEMORY("MemAvailable", "raw.mem_available"),
     MEMORY("MemFree", "raw.mem_free"),
+    MEMORY("Hugepagesize", "raw.huge_page_size"),
     MEMORY("Buffers", "raw.mem_buffers"),
     MEMORY("Cached", "raw.mem_cached"),
     MEMORY("AnonPages", "raw.mem_anon"),
@@ -108,8 +109,6 @@ static const struct metric_row node[] = {
 };
 
 static const struct metric_row disk_traffic[] = {
-    NO_STACKED_DISKS("node_disk_read_bytes_total{device=", "}"),
-    NO_STACKED_DISKS("node_disk_written_bytes_total{device=", "}"),
     DISK("read_bytes", "raw.disk_read"),
     DISK("written_bytes", "raw.disk_write"),
     {0},

@@ -46,8 +46,8 @@ static const struct metric_row rows[] = {
     GAUGE("mem.vmstat.pgmajfault", "mem.major_faults", 1),
     GAUGE("mem.vmstat.pgpgin", "io.read", KIB),
     GAUGE("mem.vmstat.pgpgout", "io.write", KIB),
-    GAUGE("mem.vmstat.pswpin", "mem.swap_in", PAGE),
-    GAUGE("mem.vmstat.pswpout", "mem.swap_out", PAGE),
+    GAUGE("mem.vmstat.pswpin", "raw.pages_in", 1),
+    GAUGE("mem.vmstat.pswpout", "raw.pages_out", 1),
     GAUGE("mem.vmstat.pgscan_direct", "mem.reclaim", 1),
     GAUGE("mem.vmstat.oom_kill", "mem.oom_kills", 1),
 

@@ -11,8 +11,9 @@
  * - A file system's type is not given, so images are known by their devices. */
 #include "signal/collectors/collectors.h"
 
-/* The reader takes this from the first line of a report. */
-static const struct metric_row banner[] = {GAUGE("CPUs", "cpu.cores", 1), {0}};
+/* The reader takes these from the first line of a report. */
+static const struct metric_row banner[] = {
+    GAUGE("CPUs", "cpu.cores", 1), GAUGE("PAGESIZE", "raw.page_size", 1), {0}};
 
 static const struct metric_row cpu_summary[] = {
     GAUGE("%user", "raw.user_time", PERCENT),
@@ -60,8 +61,8 @@ static const struct metric_row node[] = {
     GAUGE("fault/s", "raw.faults", 1),
     GAUGE("majflt/s", "mem.major_faults", 1),
     GAUGE("pgscand/s", "mem.reclaim", 1),
-    GAUGE("pswpin/s", "mem.swap_in", PAGE),
-    GAUGE("pswpout/s", "mem.swap_out", PAGE),
+    GAUGE("pswpin/s", "raw.pages_in", 1),
+    GAUGE("pswpout/s", "raw.pages_out", 1),
     GAUGE("pgpgin/s", "io.read", KIB),
     GAUGE("pgpgout/s", "io.write", KIB),
 
@@ -113,12 +114,8 @@ static const struct metric_row devices[] = {
 };
 
 static const struct metric_row disk_traffic[] = {
-    NO_STACKED_DISKS("", ":*kB/s"),
     PER_DEVICE(GAUGE, "rkB/s", "raw.disk_read", KIB),
     PER_DEVICE(GAUGE, "wkB/s", "raw.disk_write", KIB),
-    NO_STACKED_DISKS("", ":*MB/s"),
-    NO_STACKED_DISKS("", ":*B_*/s"),
-    NO_STACKED_DISKS("", ":*sec/s"),
     GAUGE("@:rMB/s", "raw.disk_read", MIB),
     GAUGE("@:wMB/s", "raw.disk_write", MIB),
     GAUGE("@:kB_read/s", "raw.disk_read", KIB),

@@ -42,6 +42,7 @@ static const struct metric_row memory[] = {
     GAUGE("mem_dirty", "raw.mem_dirty", 1),
     GAUGE("mem_swap_total", "raw.swap_total", 1),
     GAUGE("mem_swap_free", "raw.swap_free", 1),
+    GAUGE("mem_huge_page_size", "raw.huge_page_size", 1),
     OTHER_SIZE("mem_used", 1),
     OTHER_SIZE("mem_active", 1),
     OTHER_SIZE("mem_inactive", 1),
@@ -131,7 +132,6 @@ static const struct metric_row swap[] = {
 };
 
 static const struct metric_row second_choices[] = {
-    NO_STACKED_DISKS("diskio_*_bytes{name=", "}"),
     DISK("read_bytes", "raw.disk_read", 1),
     DISK("write_bytes", "raw.disk_write", 1),
     COUNTER("nstat_TcpOutSegs", "tcp.segments", 1),

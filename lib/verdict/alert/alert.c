@@ -8,6 +8,7 @@
 #include "base/stop.h"
 #include "frame/prediction.h"
 #include "io/output.h"
+#include "series/overdue.h"
 #include "text/units.h"
 #include "verdict/alert/hooks.h"
 #include "verdict/alert/nagios.h"
@@ -15,9 +16,8 @@
 #include "verdict/alert/restart.h"
 #include "verdict/silence_row.h"
 
-enum { STEPS_OF_TIMEOUT = 3, ROWS_A_TICK = 64, IDLE_MS = 200, HOOK_MS = 2 };
+enum { ROWS_A_TICK = 64, IDLE_MS = 200, HOOK_MS = 2 };
 
-static const double least_timeout = 30;
 /* For a node whose rows have no known step yet. */
 static const double first_timeout = 300;
 /* With no row for this long the backlog is over. A join waits 3 s for a source that has stopped. */
@@ -229,8 +229,8 @@ static double timeout_of(const struct alerter *alerter, const struct node_state 
 {
     if (alerter->options->timeout > 0)
         return alerter->options->timeout;
-    return fmax(STEPS_OF_TIMEOUT * fmax(state->step, state->length),
-                state->step + state->length > 0 ? least_timeout : first_timeout);
+    double span = fmax(state->step, state->length);
+    return span > 0 ? verdicts_overdue_after(span) : first_timeout;
 }
 
 /* Returns whether the row only fills in the start of a silence that has been told. */
@@ -240,7 +240,7 @@ static bool follow_rows(struct alerter *alerter, struct node_state *state, struc
     double step = span.end - state->end, quiet = alerter->heard_at - state->heard_at;
     bool has_data = !verdict_lacks_data(verdict), is_first = state->length == 0 && state->end == 0;
     if (state->is_timed_out && !is_first && step > 0 &&
-        step < fmin(quiet - state->step, timeout_of(alerter, state) + least_timeout))
+        step < fmin(quiet - state->step, timeout_of(alerter, state) + verdicts_overdue_after(0)))
         return true;
     if (has_data && span_length(span) >= 0) {
         state->length = span_length(span);
@@ -329,7 +329,7 @@ static int sweep(struct alerter *alerter, struct error *err)
     if (alerter->is_catching_up && alerter->schema && now - alerter->heard_at > backlog_pause &&
         end_backlog(alerter, true, err) < 0)
         return -1;
-    alerter->is_catching_up &= now - alerter->heard_at < least_timeout;
+    alerter->is_catching_up &= now - alerter->heard_at < verdicts_overdue_after(0);
     alerter->heard_at = alerter->is_catching_up ? alerter->heard_at : now;
     for (struct series *node = alerter->verdicts.nodes.oldest; node; node = node->newer)
         if (sweep_node(alerter, node, now, err) < 0)

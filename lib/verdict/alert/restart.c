@@ -6,6 +6,7 @@
 #include "base/note.h"
 #include "base/stop.h"
 #include "frame/keys.h"
+#include "series/overdue.h"
 #include "stream/reader.h"
 #include "stream/writer.h"
 
@@ -126,7 +127,8 @@ double read_backlog_ends(struct node_verdicts *all, const char *path)
     for (const struct series *node = all->nodes.oldest; node && node->link; node = node->newer) {
         double quiet =
             fleet_clock_now(&reader.clock, node->link, node->link->time) - node->link->time;
-        state_of(node)->backlog_end += quiet > 1.5 * node->link->spacing ? quiet : 0;
+        state_of(node)->backlog_end +=
+            quiet > samples_overdue_after(node->link->spacing) ? quiet : 0;
     }
     return reader.clock.elapsed;
 }

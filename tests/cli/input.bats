@@ -101,7 +101,7 @@ part() { sed -n "1p; $1,$2p" log.csv; }
             sed "$change" "$file" | tscheck | tscat --print predicted | uniq | diff - expected
         done
     done
-    is "$(lines time,cached,buffers,mem_free 1,1,1,1 | tssignal --memory 1G | columns mem.cached)" NaN
+    is "$(lines time,cached,buffers,mem_free 1,1,1,1 | tssignal --memory 1G | columns mem.available)" NaN
 }
 
 @test "stacked disks and links count once" {

@@ -70,40 +70,72 @@ static void add_services(struct buf *to, const struct investigation *investigati
                    service_state_names[own->state]);
 }
 
-/* Marks the later detections that say the same, and returns how many there are in all. */
-static size_t count_repeats(const struct finding *finding, size_t first, bool *is_told)
+/* Where a member of a finding stands among those that say the same. */
+struct repeat {
+    size_t next; /* or NOT_FOUND */
+    bool is_first;
+};
+
+static void add_repeat_key(struct buf *key, const struct detection *detection)
 {
-    const struct detection *own = finding->members[first];
+    bool is_checked = detection->origin == BY_CHECK;
+    if (is_unnamed(detection))
+        buf_add_text(key, "unnamed");
+    else if (is_bare_state(detection))
+        buf_add_format(key, "%d %s", detection->state, text_or(detection->culprit, ""));
+    else
+        buf_add_format(key, "%d %d %p\n%s\n%s\n%s", detection->origin, detection->state,
+                       (const void *)detection->event, text_or(detection->verdict, ""),
+                       text_or(is_checked ? detection->program : detection->culprit, ""),
+                       text_or(is_checked ? detection->device : NULL, ""));
+}
+
+static struct repeat *find_repeats(const struct finding *finding)
+{
+    struct repeat *repeats = NEW(struct repeat, finding->member_count);
+    size_t *latest = NEW(size_t, finding->member_count);
+    struct names keys = {0};
+    struct buf key = {0};
+    for (size_t i = 0; i < finding->member_count; i++) {
+        size_t known = keys.count;
+        key.length = 0;
+        add_repeat_key(&key, finding->members[i]);
+        size_t number = names_add(&keys, buf_text(&key));
+        repeats[i] = (struct repeat){NOT_FOUND, number == known};
+        if (number < known)
+            repeats[latest[number]].next = i;
+        latest[number] = i;
+    }
+    buf_free(&key);
+    names_free(&keys);
+    free(latest);
+    return repeats;
+}
+
+/* Marks the later detections that say the same, and returns how many there are in all. */
+static size_t count_repeats(const struct finding *finding, const struct repeat *repeats,
+                            size_t first, bool *is_told)
+{
     size_t count = 1;
-    for (size_t i = first + 1; i < finding->member_count; i++) {
+    for (size_t i = repeats[first].next; i != NOT_FOUND; i = repeats[i].next) {
         const struct detection *detection = finding->members[i];
-        bool is_same =
-            is_unnamed(own)
-                ? is_unnamed(detection) && detection->origin != BY_PEERS
-                : detection->origin == own->origin && detection->verdict == own->verdict &&
-                      detection->event == own->event &&
-                      (own->origin == BY_CHECK
-                           ? detection->program == own->program && detection->device == own->device
-                           : detection->culprit == own->culprit) &&
-                      detection->state == own->state && !is_bare_state(detection);
-        is_same &= finding->members[i] != finding->lead;
-        count += is_same && !is_unnamed(own);
-        is_told[i] |= is_same;
+        if (detection == finding->lead || detection->origin == BY_PEERS || is_bare_state(detection))
+            continue;
+        count += !is_unnamed(detection);
+        is_told[i] = true;
     }
     return count;
 }
 
 /* What is unusual during a named fault is its symptom, which the reasons show. */
 static bool is_worth_telling(const struct investigation *investigation,
-                             const struct finding *finding, size_t at)
+                             const struct finding *finding, size_t at, bool is_first)
 {
     const struct detection *detection = finding->members[at], *lead = finding->lead;
     if (detection->origin == BY_STATE && detection->state == STATE_UNKNOWN)
         return false;
-    for (size_t i = 0; i < at && is_bare_state(detection) && detection != lead; i++)
-        if (finding->members[i]->culprit == detection->culprit &&
-            finding->members[i]->state == detection->state)
-            return false;
+    if (is_bare_state(detection) && detection != lead && !is_first)
+        return false;
     return detection == lead || !is_unnamed(detection) || detection->origin == BY_PEERS ||
            (!is_unnamed(lead) &&
             detection->span.start <
@@ -114,10 +146,11 @@ static void write_narrative(struct investigation *investigation, struct finding 
 {
     const struct detection *lead = finding->lead;
     bool *is_told = NEW(bool, finding->member_count);
+    struct repeat *repeats = find_repeats(finding);
     struct buf text = {0};
     for (size_t i = 0; i < finding->member_count; i++) {
         const struct detection *detection = finding->members[i];
-        if (is_told[i] || !is_worth_telling(investigation, finding, i))
+        if (is_told[i] || !is_worth_telling(investigation, finding, i, repeats[i].is_first))
             continue;
         if (detection->origin == BY_CHECK && detection->verdict != finding->verdict &&
             lead->origin == BY_MODEL)
@@ -131,7 +164,7 @@ static void write_narrative(struct investigation *investigation, struct finding 
             add_detection_words(&text, investigation, finding->node, detection, 2);
         if (same_text(detection->verdict, "reboot"))
             add_losses(&text, investigation, finding->node, detection);
-        size_t count = count_repeats(finding, i, is_told);
+        size_t count = count_repeats(finding, repeats, i, is_told);
         if (count > 1)
             buf_add_format(&text, " (%zu times)", count);
         bool holds_lead = detection == lead || (is_bare_state(detection) && is_bare_state(lead) &&
@@ -147,6 +180,7 @@ static void write_narrative(struct investigation *investigation, struct finding 
     }
     buf_free(&text);
     free(is_told);
+    free(repeats);
 }
 
 static void add_reason(const struct metric_table *metrics, struct finding *finding,

@@ -163,9 +163,9 @@ void list_coverage(const struct investigation *investigation, struct names *line
 
 bool is_in_short_narrative(const struct finding *finding, size_t line, size_t most)
 {
-    size_t ahead = 0;
-    for (size_t i = 0; i < finding->narrative_length; i++)
-        ahead += finding->narrative[i].is_essential || i < line;
+    size_t ahead = line;
+    for (size_t i = line; i < finding->narrative_length && ahead < most; i++)
+        ahead += finding->narrative[i].is_essential;
     return finding->narrative[line].is_essential || ahead < most;
 }
 

@@ -304,6 +304,8 @@ static int end_scrape(void *state, struct collector_context *context, struct err
     reader->has_stale_columns = context->readings->has_retired;
     if (reader->has_stale_columns || reader->spellings.count > most)
         forget_series(reader);
+    if (reader->has_stale_columns)
+        names_free(&reader->namer.columns);
     reader->previous_count = reader->count;
     reader->count = 0;
     reader->scrapes_ended++;

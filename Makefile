@@ -13,7 +13,7 @@ SUBMAKE := $(MAKE) --no-print-directory $(JOBS)
 # msgpack-c was renamed in its version 6.
 MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
 LIBS := $(shell $(PKG_CONFIG) --libs $(MSGPACK) 2>/dev/null || echo -lmsgpackc) -lzstd -lcsv -lyajl -lz -llzma -lbz2 -lm
-INCLUDES := -D_GNU_SOURCE -Ilib $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
+INCLUDES := -D_GNU_SOURCE -Ilib -I$(BUILD) $(shell $(PKG_CONFIG) --cflags $(MSGPACK) 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 # clang warns of each `omp simd` loop that it leaves scalar.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
@@ -40,8 +40,10 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_
 PIPELINE_FILES := $(filter-out pipelines/demo,$(shell find pipelines ! -type d))
 PIPELINES := $(filter-out pipelines/demo,$(shell find pipelines -maxdepth 1 -type f -perm -u+x))
 SHARED := $(filter-out $(PIPELINES),$(PIPELINE_FILES))
-COMMANDS := $(notdir $(TOOLS)) $(PIPELINES:pipelines/%=vitals-%)
+COMMANDS := $(notdir $(TOOLS)) $(patsubst vitals-vitals,vitals,$(PIPELINES:pipelines/%=vitals-%))
 COMPLETIONS := share/bash-completion/completions
+# A page may describe several commands, and is installed under the name of each.
+PAGE_PATHS = $(shell pipelines/vitals --pages | sed -E 's|(.*) .*(.)|share/man/man\2/\1.\2|')
 VERSION = $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' lib/cli/cli.c)
 # Each file of tests/system has a target, as it needs more than `make test` may ask for.
 SYSTEM_TESTS := $(patsubst tests/system/%.bats,test-%,$(wildcard tests/system/*.bats))
@@ -68,6 +70,12 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
 
 $(BUILD)/obj/lib/detect/check/rules_file.o: lib/detect/check/builtin.rules
+
+# Each folder of lib/collector is a collector.
+$(BUILD)/collectors.inc: lib/collector
+	@mkdir -p $(@D)
+	@printf 'COLLECTOR(%s)\n' $(sort $(notdir $(patsubst %/,%,$(wildcard lib/collector/*/)))) >$@
+$(BUILD)/obj/lib/collector/collector.o: $(BUILD)/collectors.inc
 
 $(BUILD)/libraries-found:
 	@CC='$(CC)' CPPFLAGS='$(INCLUDES) $(CPPFLAGS)' .ci/packages check build
@@ -112,7 +120,7 @@ fuzz:
 	@.ci/packages install build fuzz
 	@tests/fuzz/run $(BUILD) $(FUZZ)
 
-lint:
+lint: $(BUILD)/collectors.inc
 	@.ci/packages install build trainers test lint
 	@.ci/lint $(BUILD) '$(INCLUDES) $(WARNINGS)'
 
@@ -128,13 +136,17 @@ install: all
 		sed '/^\. /s|/lib/common.sh|/../share/vitals&|' pipelines/$$file | \
 			install -m 755 /dev/stdin "$(DESTDIR)$(PREFIX)/bin/vitals-$$file" || exit; \
 	done
+	mv "$(DESTDIR)$(PREFIX)/bin/vitals-vitals" "$(DESTDIR)$(PREFIX)/bin/vitals"
 	for file in $(SHARED:pipelines/%=%); do \
-		target="$(DESTDIR)$(PREFIX)/share/vitals/$$file"; \
-		install -D -m 644 pipelines/$$file "$$target" || exit; \
-		[ ! -L pipelines/$$file ] || ln -sf "$$(readlink pipelines/$$file)" "$$target" || exit; \
+		install -D -m 644 pipelines/$$file "$(DESTDIR)$(PREFIX)/share/vitals/$$file" || exit; \
 	done
 	for section in 1 5 7; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" man/*.$$section || exit; \
+	done
+	pipelines/vitals --pages | install -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/share/vitals/pages"
+	pipelines/vitals --pages | while read -r name page; do \
+		section=$${page##*.}; [ -f man/$$name.$$section ] || \
+			ln -sf $$page "$(DESTDIR)$(PREFIX)/share/man/man$$section/$$name.$$section" || exit; \
 	done
 	install -d "$(DESTDIR)$(PREFIX)/$(COMPLETIONS)"
 	for command in $(COMMANDS); do \
@@ -144,7 +156,7 @@ install: all
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -f $(COMMANDS:%=bin/%) $(COMMANDS:%=$(COMPLETIONS)/%) \
 		$(SHARED:pipelines/%=share/vitals/%) \
-		$(foreach page,$(notdir $(wildcard man/*.[157])),share/man/man$(subst .,,$(suffix $(page)))/$(page))
+		share/vitals/pages $(PAGE_PATHS)
 	cd "$(DESTDIR)$(PREFIX)" && if [ -d share/vitals ]; then find share/vitals -type d -empty -delete; fi
 
 deb:

@@ -1,6 +1,6 @@
 /* rfpredict applies one or more models to rows of features. */
 #include "cli/cli.h"
-#include "cli/signals.h"
+#include "cli/interrupts.h"
 #include "learner/learners.h"
 #include "model/predict.h"
 
@@ -30,7 +30,7 @@ static int run(struct job *job, struct error *err)
 {
     if (predicting.models.count == 0)
         return fail_usage(err, "name a model with -m");
-    signals_reload_on_hangup();
+    interrupts_reload_on_hangup();
     return predict_rows(&predicting, job->in, job->out, job->threads, err);
 }
 

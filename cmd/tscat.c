@@ -1,10 +1,10 @@
 /* tscat: converts, filters and describes streams. */
 #include "cli/cli.h"
-#include "format/collector/reader.h"
+#include "collector/reader.h"
 #include "stream/filter.h"
 #include "stream/plain_values.h"
 #include "stream/rename.h"
-#include "stream/summary.h"
+#include "summary/stream_summary.h"
 #include "text/moment.h"
 
 static struct filter_options filtering;

@@ -1,15 +1,16 @@
 #include "cli/rule_options.h"
-#include "cli/sample_input.h"
 #include "cli/signal_options.h"
+#include "cli/verdict_output.h"
 #include "detect/check/check_stage.h"
 
 static struct signal_arguments given;
 static struct check_options checking;
 static struct rule_files rule_files;
 static const char *step;
-static bool lists;
+static bool lists, changes_only;
 
 static const struct cli_option options[] = {
+    CHANGES_OPTION(changes_only),
     STEP_OPTION(step),
     FLAG(0, "states", &checking.writes_states, "write the state of each check, and no verdict"),
     RULE_OPTIONS(rule_files),
@@ -22,6 +23,8 @@ static int prepare(struct job *job, struct error *err)
 {
     if (lists)
         job_is_a_listing(job);
+    if (changes_only && checking.writes_states)
+        return fail_usage(err, "--states gives no verdict that could change; leave out --changes");
     if (parse_period_option("step", step, &checking.step, err) < 0)
         return -1;
     return signal_options_parse(&given, &checking.signals, err);
@@ -31,12 +34,15 @@ static int run(struct job *job, struct error *err)
 {
     struct buf text = {0};
     struct rules rules = {0};
+    struct sink *changes = job_change_filter(job, changes_only);
     int status = rules_load(&rules, &rule_files, lists ? &text : NULL, err);
     if (status == 0 && lists)
         buf_add_text(writer_plain_text(job->out), buf_text(&text));
     else if (status == 0)
         status = job_pump_samples(job, (struct log_options){0},
-                                  check_stage_new(&rules, &checking, job->sink), err);
+                                  check_stage_new(&rules, &checking, changes ? changes : job->sink),
+                                  err);
+    sink_free(changes);
     rules_free(&rules);
     buf_free(&text);
     return status;
@@ -48,7 +54,7 @@ int main(int argc, char **argv)
         .name = "tscheck",
         .operands = "[[SOURCE=]FILE]...",
         .summary = "Name known faults in any collector's samples, with no labels and no model.",
-        .example = "tsproc --all | tscheck | vote -c 1 --changes",
+        .example = "tsproc --all | tscheck --changes",
         .options = options,
         .prepare = prepare,
         .run = run,

@@ -1,12 +1,14 @@
-#include "cli/sample_input.h"
 #include "cli/signal_options.h"
+#include "cli/verdict_output.h"
 #include "detect/baseline/detect_stage.h"
 
 static struct detect_options detecting;
 static double false_alarms = USUAL_FALSE_ALARMS;
+static bool changes_only;
 static const char *step, *period, *accept_after = "1d";
 
 static const struct cli_option options[] = {
+    CHANGES_OPTION(changes_only),
     REAL(0, "false-alarms", "N", &false_alarms, 0.001, 24,
          "accept about this many a day on a node (default 0.5)"),
     TEXT(0, "accept", "TIME", &accept_after,
@@ -30,8 +32,11 @@ static int prepare(struct job *job, struct error *err)
 
 static int run(struct job *job, struct error *err)
 {
-    struct sink *stage = detect_stage_new(&detecting, job->sink, job->out, err);
-    return stage ? job_pump_samples(job, (struct log_options){0}, stage, err) : -1;
+    struct sink *changes = job_change_filter(job, changes_only);
+    struct sink *stage = detect_stage_new(&detecting, changes ? changes : job->sink, job->out, err);
+    int status = job_pump_samples(job, (struct log_options){0}, stage, err);
+    sink_free(changes);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -40,7 +45,7 @@ int main(int argc, char **argv)
         .name = "tsdetect",
         .operands = "[[SOURCE=]FILE]...",
         .summary = "Learn each node's normal as its samples go by, and say what departs from it.",
-        .example = "tail -n +1 -F app.csv | tsdetect --state baseline | vote -c 1 --changes",
+        .example = "tail -n +1 -F app.csv | tsdetect --state baseline --changes",
         .options = options,
         .prepare = prepare,
         .run = run,

@@ -18,7 +18,7 @@ static struct forensics_options asked = {.threshold = USUAL_THRESHOLD, .max_gap 
 static struct signal_arguments given;
 static struct text_list remarks;
 static const char *html, *since, *until, *healthy_since, *healthy_until, *around, *boot, *window;
-static bool writes_samples, as_text;
+static bool writes_samples;
 
 static const struct cli_option options[] = {
     TEXT(0, "html", "FILE", &html, "also write a page with a timeline and plots"),
@@ -58,7 +58,7 @@ static int parse_window(struct error *err)
 
 static int prepare(struct job *job, struct error *err)
 {
-    as_text = job->writing.table.abridged && !writes_samples; /* --to was not given */
+    job->writes_text &= !writes_samples;
     job->writing.table.fitted = !writes_samples;
     asked.looked = asked.healthy = (struct span){-INFINITY, INFINITY};
     asked.around = asked.boot = NAN;
@@ -98,7 +98,7 @@ static int write_samples(struct log_set *logs, struct job *job, struct error *er
 /* The summary goes first, so that it is not lost with a page that cannot be written. */
 static int report(const struct investigation *investigation, struct job *job, struct error *err)
 {
-    if (as_text)
+    if (job->writes_text)
         findings_add_summary(writer_plain_text(job->out), investigation, locale_is_utf8());
     else if (findings_write_rows(investigation, job->sink, err) < 0)
         return -1;
@@ -140,6 +140,7 @@ int main(int argc, char **argv)
         .prepare = prepare,
         .run = run,
         .needs_whole_input = true,
+        .writes_text = true,
     };
     return cli_main(&tool, argc, argv);
 }

@@ -1,6 +1,6 @@
 /* tsgroup: summary statistics for groups of rows. */
 #include "cli/cli.h"
-#include "stream/group_statistics.h"
+#include "summary/group_statistics.h"
 
 static struct group_options grouping;
 

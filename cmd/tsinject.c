@@ -2,8 +2,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "base/stressor.h"
 #include "cli/cli.h"
+#include "inject/stressor.h"
 #include "stream/table_builder.h"
 
 enum { MAX_COMMAND_BYTES = 15 }; /* the kernel's limit */

@@ -1,13 +1,15 @@
-#include "cli/sample_input.h"
 #include "cli/signal_options.h"
+#include "cli/verdict_output.h"
 #include "detect/peers/peer_stage.h"
 #include "verdict/ranking.h"
 
 static struct signal_arguments given;
 static struct peer_options comparing;
 static const char *step;
+static bool changes_only;
 
 static const struct cli_option options[] = {
+    CHANGES_OPTION(changes_only),
     TEXT(0, "by", "KEY", &comparing.by, "peers share this column's value (default: job)"),
     COUNT(0, "explain", &comparing.reasons, 0, 1000, "give the N metrics that deviate most"),
     STEP_OPTION(step),
@@ -25,11 +27,15 @@ static int prepare(struct job *job, struct error *err)
 
 static int run(struct job *job, struct error *err)
 {
-    bool ranks = job->writing.format == FORMAT_TABLE && job->writing.table.abridged;
+    bool ranks =
+        job->writing.format == FORMAT_TABLE && job->writing.table.abridged && !changes_only;
     if (ranks)
         writer_use_printer(job->out, ranking_sink_new);
-    return job_pump_samples(job, (struct log_options){.needs_time_order = true},
-                            peer_stage_new(&comparing, job->sink), err);
+    struct sink *changes = job_change_filter(job, changes_only);
+    int status = job_pump_samples(job, (struct log_options){.needs_time_order = true},
+                                  peer_stage_new(&comparing, changes ? changes : job->sink), err);
+    sink_free(changes);
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -3,7 +3,7 @@
 
 #include "base/ticker.h"
 #include "cli/cli.h"
-#include "format/proc/sampler.h"
+#include "sampler/sampler.h"
 #include "stream/set_keys.h"
 #include "text/timestamp.h"
 

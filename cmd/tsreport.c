@@ -6,7 +6,6 @@
 static const char *windows, *html, *healthy;
 static struct text_list remarks;
 static size_t least, detailed = 10;
-static bool as_text;
 
 static const struct cli_option options[] = {
     TEXT(0, "html", "FILE", &html, "also write a page with a timeline and plots"),
@@ -22,7 +21,6 @@ static const struct cli_option options[] = {
 static int prepare(struct job *job, struct error *err)
 {
     (void)err;
-    as_text = job->writing.table.abridged; /* --to was not given */
     job->writing.table.fitted = true;
     return 0;
 }
@@ -30,7 +28,7 @@ static int prepare(struct job *job, struct error *err)
 static int run(struct job *job, struct error *err)
 {
     struct report report = {0};
-    struct buf *text = as_text ? writer_plain_text(job->out) : NULL;
+    struct buf *text = job->writes_text ? writer_plain_text(job->out) : NULL;
     int status = verdict_log_read(&report.log, job->in, healthy, err);
     if (status == 0)
         report_find_episodes(&report, least, detailed);
@@ -58,6 +56,7 @@ int main(int argc, char **argv)
         .prepare = prepare,
         .run = run,
         .needs_whole_input = true,
+        .writes_text = true,
     };
     return cli_main(&tool, argc, argv);
 }

@@ -1,6 +1,6 @@
 #include "cli/sample_input.h"
 #include "cli/signal_options.h"
-#include "series/signals/signal_stage.h"
+#include "series/conversion/signal_stage.h"
 #include "signal/list.h"
 
 static struct signal_arguments given;

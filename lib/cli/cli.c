@@ -8,11 +8,11 @@
 #include "base/note.h"
 #include "base/progress.h"
 #include "cli/console.h"
-#include "cli/signals.h"
+#include "cli/interrupts.h"
 #include "io/atomic_file.h"
 #include "text/locale_options.h"
 
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"
 
 enum { EXIT_USAGE = 2 };
 
@@ -124,6 +124,8 @@ static int report(const struct tool *tool, const struct error *err)
     struct error ignored;
     if (!job.out && !job.writing.path && !isatty(STDOUT_FILENO))
         job.out = writer_open(&job.writing, &ignored);
+    if (job.out && job.writes_text)
+        writer_plain_text(job.out);
     if (!err->is_shown)
         console_say(shown);
     if (job.out)
@@ -156,8 +158,9 @@ int cli_main(const struct tool *tool, int argc, char **argv)
     if (status == 0 && tool->verbs && !wants_help && !wants_version)
         status = choose_verb(&chosen, &given, &err);
     free(given.items);
-    signals_init(!chosen.needs_whole_input);
+    interrupts_init(!chosen.needs_whole_input);
     choose_output();
+    job.writes_text = tool->writes_text && format == NOT_FOUND;
     if (status == 0 && wants_help)
         print_help(tool);
     else if (status == 0 && wants_version)
@@ -176,7 +179,7 @@ int cli_main(const struct tool *tool, int argc, char **argv)
     options_free(tables);
     free(job.operands.items);
     if (status != 0 || read_a_file)
-        signals_reraise();
+        interrupts_reraise();
     return status;
 }
 

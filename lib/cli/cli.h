@@ -14,6 +14,7 @@ struct job {
     struct reader *in;
     struct writer *out;
     struct sink *sink;    /* the writer's */
+    bool writes_text;     /* in place of rows; `prepare` may change it */
     bool has_read_a_file; /* and not through `in`; a signal then fails the run */
 };
 
@@ -27,6 +28,7 @@ struct tool {
     int (*run)(struct job *job, struct error *err);
     bool needs_whole_input; /* a result from a part of the input would be wrong */
     bool writes_model;
+    bool writes_text; /* unless --to is given */
 };
 
 int cli_main(const struct tool *tool, int argc, char **argv);

@@ -20,7 +20,6 @@ struct cli_option {
 
     /* The rest matter only in a tool with verbs. The macros below take them after the help. */
     bool describes_input; /* only verbs that read rows read it */
-    bool is_strict;       /* a verb that does not read it fails, instead of warning */
     unsigned verbs;       /* the VERB_BITs of the verbs that read it; 0 means all */
     const char *or_with;  /* the name of an option that makes any verb read this one; or NULL */
 };

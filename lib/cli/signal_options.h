@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "series/signals/signal_options.h"
+#include "series/conversion/signal_options.h"
 
 struct signal_arguments {
     size_t cores;

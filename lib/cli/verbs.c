@@ -1,7 +1,6 @@
 #include "cli/verbs.h"
 
 #include "base/names.h"
-#include "base/note.h"
 
 /* Returns the names of the verbs in the set, as "a, b or c". The caller frees it. */
 static char *name_verbs(const struct cli_verb *verbs, unsigned set)
@@ -51,14 +50,10 @@ int verb_check_options(const struct cli_verb *verbs, size_t verb, const struct o
         if (readers & VERB_BIT(verb) || option_list_has(given, option->or_with))
             continue;
         char *names = name_verbs(verbs, readers);
-        if (option->is_strict)
-            error_set(err, ERROR_USAGE, "--%s is for %s", option->name, names);
-        else
-            note("--%s has no effect on %s; it is for %s%s%s", option->name, verbs[verb].name,
-                 names, option->or_with ? ", or goes with --" : "", text_or(option->or_with, ""));
+        error_set(err, ERROR_USAGE, "--%s is for %s%s%s", option->name, names,
+                  option->or_with ? ", or goes with --" : "", text_or(option->or_with, ""));
         free(names);
-        if (option->is_strict)
-            return -1;
+        return -1;
     }
     return 0;
 }

@@ -15,6 +15,6 @@ struct cli_verb {
 MUST_CHECK int verb_take(const struct cli_verb *verbs, struct text_list *operands, size_t *verb,
                          struct error *err);
 
-/* Warns of each given option that the verb ignores, or fails if the option is strict. */
+/* Fails if the verb would ignore a given option. */
 MUST_CHECK int verb_check_options(const struct cli_verb *verbs, size_t verb,
                                   const struct option_list *given, struct error *err);

@@ -3,7 +3,7 @@
 
 #include "detect/check/rules.h"
 #include "frame/keys.h"
-#include "series/signals/signal_options.h"
+#include "series/conversion/signal_options.h"
 #include "stream/filter.h"
 
 #define USUAL_THRESHOLD 3

@@ -4,16 +4,20 @@
 
 #include <yajl/yajl_parse.h>
 
+#include "base/buf.h"
 #include "base/limits.h"
-#include "format/json_repair.h"
+
+enum { ESCAPE_BYTES = 6 }; /* of \uXXXX */
 
 static const char field_too_long[] = "a field passes the limit of 1 MiB; is this JSON?";
 
 struct json_reader {
     struct input *in;
     yajl_handle parser;
-    struct json_repair repair;
-    struct buf repaired;
+    struct buf strict;   /* the latest bytes, as yajl takes them */
+    const char *awaited; /* the rest of a word that JSON lacks */
+    size_t unparsed;     /* bytes that yajl holds of an unfinished token, at least */
+    bool in_string, is_escaped;
     struct buf queue; /* for each token, its type in one byte, its text and a NUL */
     size_t queue_taken, depth;
     uint64_t line, next_line; /* of the queued tokens, and of the unread input */
@@ -107,8 +111,10 @@ struct json_reader *json_reader_new(struct input *in)
                                              .yajl_end_array = on_close};
     static yajl_alloc_funcs allocator = {allocate, reallocate, deallocate, NULL};
     struct json_reader *reader = NEW(struct json_reader, 1);
-    *reader = (struct json_reader){
-        .in = in, .parser = yajl_alloc(&callbacks, &allocator, reader), .next_line = 1};
+    *reader = (struct json_reader){.in = in,
+                                   .parser = yajl_alloc(&callbacks, &allocator, reader),
+                                   .awaited = "",
+                                   .next_line = 1};
     yajl_config(reader->parser, yajl_allow_multiple_values, 1);
     yajl_config(reader->parser, yajl_dont_validate_strings, 1);
     return reader;
@@ -119,7 +125,7 @@ void json_reader_free(struct json_reader *reader)
     if (!reader)
         return;
     yajl_free(reader->parser);
-    buf_free(&reader->repaired);
+    buf_free(&reader->strict);
     buf_free(&reader->queue);
     free(reader->fault);
     free(reader);
@@ -136,11 +142,35 @@ static char *describe_syntax_error(yajl_handle parser)
 
 static void check_end(struct json_reader *reader)
 {
-    if (!reader->repair.in_string && yajl_complete_parse(reader->parser) != yajl_status_error)
+    if (!reader->in_string && !*reader->awaited &&
+        yajl_complete_parse(reader->parser) != yajl_status_error)
         return;
     reader->queue.length = 0; /* the last word may be incomplete */
     free(reader->fault);
-    reader->fault = mem_strdup("the JSON is cut short; get it again");
+    reader->fault =
+        mem_strdup(reader->unparsed > MAX_FIELD_BYTES ? field_too_long
+                                                      : "the JSON is cut short; get it again");
+}
+
+/* Python writes NaN and Infinity bare, and Windows starts each file with a byte-order mark. yajl
+ * takes none of them. Returns false if such a word is misspelt. */
+static bool add_strict(struct json_reader *reader, char c)
+{
+    static const char *const words[][2] = {
+        {"NaN", "\"NaN\""}, {"Infinity", "1e999"}, {"\ufeff", ""}};
+    if (*reader->awaited)
+        return c == *reader->awaited++;
+    for (size_t i = 0; i < COUNT_OF(words) && !reader->in_string; i++) {
+        if (c == words[i][0][0]) {
+            reader->awaited = words[i][0] + 1;
+            buf_add_text(&reader->strict, words[i][1]);
+            return true;
+        }
+    }
+    reader->in_string ^= c == '"' && !reader->is_escaped;
+    reader->is_escaped = c == '\\' && !reader->is_escaped;
+    buf_add_char(&reader->strict, c);
+    return true;
 }
 
 /* Parses the unread bytes up to the end of their first line. */
@@ -152,14 +182,18 @@ static void parse_line(struct json_reader *reader)
     reader->line = reader->next_line;
     reader->next_line += newline != NULL;
     reader->needs_input = !newline;
-    reader->queue.length = reader->queue_taken = reader->repaired.length = 0;
-    in->taken +=
-        json_repair(&reader->repair, &reader->repaired, bytes, length, newline || reader->ended);
-    const unsigned char *repaired = (unsigned char *)buf_text(&reader->repaired);
-    yajl_status status = yajl_parse(reader->parser, repaired, reader->repaired.length);
+    reader->queue.length = reader->queue_taken = reader->strict.length = 0;
+    size_t taken = 0;
+    while (taken < length && add_strict(reader, bytes[taken]))
+        taken++;
+    in->taken += length;
+    buf_add_text(&reader->strict, taken < length ? "?" : "");
+    yajl_status status = yajl_parse(reader->parser, (unsigned char *)buf_text(&reader->strict),
+                                    reader->strict.length);
+    reader->unparsed = reader->queue.length ? 0 : reader->unparsed + length * !newline;
     if (status == yajl_status_error)
         reader->fault = describe_syntax_error(reader->parser);
-    else if (status == yajl_status_ok && reader->repair.token_length > MAX_FIELD_BYTES)
+    else if (status == yajl_status_ok && reader->unparsed > ESCAPE_BYTES * MAX_FIELD_BYTES)
         reader->fault = mem_strdup(field_too_long);
     else if (status == yajl_status_ok && reader->ended)
         check_end(reader);

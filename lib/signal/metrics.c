@@ -4,19 +4,13 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "collector/collector.h"
 #include "format/virtual_links.h"
 #include "frame/declared_types.h"
 #include "signal/look_up_cache.h"
 #include "signal/pattern.h"
 #include "signal/quantities.h"
 #include "signal/stacked_devices.h"
-
-/* Whole families of names come last, so that they take no column that a collector knows. */
-static const struct metric_group *const collectors[] = {
-    device_groups,  ldms_groups,     tsproc_groups,   sysstat_groups,    node_exporter_groups,
-    vmstat_groups,  dstat_groups,    collectl_groups, nvidia_smi_groups, dcgm_groups,
-    ganglia_groups, ipmi_groups,     telegraf_groups, atop_groups,       nmon_groups,
-    pcp_groups,     collectd_groups, common_groups,   ldms_family_groups};
 
 struct entry {
     struct byte_pairs pairs;
@@ -65,8 +59,12 @@ static void add_group(const struct metric_group *group)
 
 static void build_index(void)
 {
-    for (size_t i = 0; i < COUNT_OF(collectors); i++)
-        for (const struct metric_group *group = collectors[i]; group->rows; group++)
+    for (size_t i = 0; collector_at(i); i++)
+        for (const struct metric_group *group = collector_at(i)->groups; group->rows; group++)
+            add_group(group);
+    for (size_t i = 0; collector_at(i); i++)
+        for (const struct metric_group *group = collector_at(i)->families; group && group->rows;
+             group++)
             add_group(group);
 }
 

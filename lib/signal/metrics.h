@@ -1,8 +1,8 @@
 /* Looks columns up in the table of what metrics mean. No other code knows a metric by its name. */
 #pragma once
 
+#include "collector/meanings.h"
 #include "frame/schema.h"
-#include "signal/collectors/collectors.h"
 
 enum { MAX_MEANINGS = 4, DEVICE_NAME_BYTES = 256 };
 

@@ -1,4 +1,4 @@
-/* The parts of a column's name, and the patterns of collectors/collectors.h that match it. */
+/* The parts of a column's name, and the patterns of collector/meanings.h that match it. */
 #pragma once
 
 #include <stdbool.h>

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/stop.h"
-#include "format/collector/long_table.h"
-#include "format/collector/row_assembler.h"
+#include "collector/long_table.h"
+#include "collector/row_assembler.h"
 #include "frame/decode.h"
 #include "io/atomic_file.h"
 #include "stream/writer.h"

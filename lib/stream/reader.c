@@ -1,8 +1,8 @@
 #include "stream/reader.h"
 
 #include "base/progress.h"
+#include "collector/ldms/file_names.h"
 #include "stream/file_overlap.h"
-#include "stream/ldms_names.h"
 #include "stream/long_to_wide.h"
 #include "stream/node_from.h"
 #include "stream/set_keys.h"

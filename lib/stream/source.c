@@ -1,16 +1,16 @@
 #include "stream/source.h"
 
 #include "base/note.h"
-#include "format/collector/collectd.h"
-#include "format/collector/reader.h"
+#include "collector/collectd/parser.h"
+#include "collector/ldms/file_names.h"
+#include "collector/reader.h"
+#include "collector/sysstat/sa_file.h"
 #include "format/csv/ldms_devices.h"
 #include "format/csv/ldms_list.h"
 #include "format/csv/reader.h"
 #include "format/json_lines.h"
 #include "frame/decode.h"
 #include "stream/foreign_format.h"
-#include "stream/ldms_names.h"
-#include "stream/sa_file.h"
 #include "stream/source_name.h"
 
 /* Frames are read for this long after a stop request, so that the earlier stages can drain when
@@ -56,7 +56,7 @@ static struct collector_options collector_options_of(const struct read_options *
     return (struct collector_options){&options->csv, options->wide};
 }
 
-static void use_collector(struct source *source, const struct collector *collector)
+static void use_collector(struct source *source, const struct collector_format *collector)
 {
     struct collector_options options = collector_options_of(source->options);
     source->collector_reader =
@@ -78,7 +78,7 @@ struct source *source_open(const char *path, const char *name, const struct read
     if (source->in.live && is_collectd_folder(path)) {
         source->in.live = false;
         source->is_recognised = true;
-        use_collector(source, &collectd_folder_collector);
+        use_collector(source, &collectd_folder_format);
     }
     return source;
 }
@@ -148,7 +148,7 @@ void source_locate(const struct source *source, struct error *err)
 static int borrow_header(struct source *source, struct input *header, struct error *err)
 {
     struct collector_options options = collector_options_of(source->options);
-    const struct collector *collector;
+    const struct collector_format *collector;
     uint64_t lines_passed = 0;
     enum format_match answer;
     for (bool ended = false;
@@ -192,7 +192,7 @@ static enum read_status choose_by_text(struct source *source, bool ended, struct
             return is_json > 0 ? READ_OK : READ_WOULD_BLOCK;
     }
     struct collector_options options = collector_options_of(source->options);
-    const struct collector *collector;
+    const struct collector_format *collector;
     enum format_match answer =
         collector_recognise(in, ended, &options, &source->lines_passed, &collector);
     if (answer == FORMAT_UNDECIDED)

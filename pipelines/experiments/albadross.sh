@@ -55,13 +55,14 @@ join_tables() { head -n 1 "$1" && without_header "$@"; }
 # Each folder under DATA/train or DATA/test holds files that were sampled together.
 folders() { find -L "$DATA/$1" -type f ! -name '.*' -printf '%h\0' | sort -zu; }
 
+# Many folders may draw the same remark, so only the first few are shown, and an error.
 join_folders() {
-    {
-        while IFS= read -rd '' folder; do
-            mapfile -td '' files < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' -print0 | sort -z)
-            tsjoin -z "${files[@]}"
-        done 2>&1 >&3 | sum_up >&2
-    } 3>&1
+    local remarks=work/${target//\//_}.remarks
+    while IFS= read -rd '' folder; do
+        mapfile -td '' files < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' -print0 | sort -z)
+        tsjoin -z "${files[@]}" || { tail -n 1 "$remarks" >&3 && return 1; }
+    done 3>&2 2>"$remarks"
+    sed "4{s|.*|The other remarks on the logs are in $remarks|;q}" "$remarks" >&2
 }
 
 samples() { folders "$1" | join_folders; }

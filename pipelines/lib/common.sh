@@ -8,6 +8,19 @@ set -euo pipefail
 share=${BASH_SOURCE[0]%/lib/common.sh}
 # shellcheck source=pipelines/lib/options.sh
 . "$share/lib/options.sh"
+# shellcheck source=pipelines/lib/stages.sh
+. "$share/lib/stages.sh"
+
+# An installed script finds the tools beside it, even if they are not on PATH.
+PATH+=:$(dirname "$(realpath "$0")")
+# With this, the tools that the script starts end even if it is killed outright.
+export VITALS_SCRIPT_PID=$$
+work=''
+at_exit() {
+    end_stages 2
+    [ -z "$work" ] || rm -rf "$work"
+}
+trap at_exit EXIT
 
 say() { echo "$name: $*" >&2; }
 die() { say "$@" && exit 1; }
@@ -28,13 +41,13 @@ fail_as_pipeline() {
 # those of scripts that were killed. Descriptor 9 holds the lock that tells the two apart. The tools'
 # messages call its files by the names of the user's, from which they are made.
 make_scratch() {
-    for work in "${TMPDIR:-/tmp}"/vitals-scratch.??????; do
-        if [[ -O $work && ! -L $work && -e $work/.claimed ]]; then
-            flock -n "$work/.claimed" rm -rf -- "$work" 2>/dev/null || true
+    local old
+    for old in "${TMPDIR:-/tmp}"/vitals-scratch.??????; do
+        if [[ -O $old && ! -L $old && -e $old/.claimed ]]; then
+            flock -n "$old/.claimed" rm -rf -- "$old" 2>/dev/null || true
         fi
     done
     work=$(mktemp -d -t vitals-scratch.XXXXXX)
-    trap 'rm -rf "$work"' EXIT
     export VITALS_SCRATCH=$work/ VITALS_SCRATCH_NAME=$1
     [ "$1" != - ] || VITALS_SCRATCH_NAME=stdin
     [ $# = 1 ] || VITALS_SCRATCH_NAME+=" and $(($# - 1)) more"
@@ -49,15 +62,6 @@ find_site_rules() {
     for file in "${VITALS_RULES_DIR:-/etc/vitals}"/*.rules; do
         [ ! -e "$file" ] || rule_options+=(--add-rules "$file")
     done
-}
-
-# Copies the tools' messages from standard input, and sums up a line that many files have had skipped.
-sum_up() {
-    LC_ALL=C awk '{ at = index($0, ": skipped: "); why = substr($0, at) }
-        !at || ++count[why] <= 3 { print; fflush() }
-        at && count[why] == 4 { order[++reasons] = why; tool[why] = $1 }
-        END { for (i = 1; i <= reasons; i++) { why = order[i]; more = count[why] - 3
-            print tool[why] " in " more " more file" (more > 1 ? "s" : "") why } }'
 }
 
 # calculate FORMAT EXPRESSION [VARIABLE=NUMBER]...: floating-point arithmetic, which bash lacks.

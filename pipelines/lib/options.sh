@@ -1,17 +1,19 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # each script sets the variables that describe it
 # The scripts' option parser. It takes the same forms as the tools' getopt_long, and gives the same
-# messages. getopt(1) cannot leave unknown options in place for another program.
+# messages. getopt(1) cannot leave a command's options in place for it.
 #
 # A script sets $name, $synopsis (its operands), $summary and $options, defines take_option, and
-# calls parse_options. $options is both the help and the table of options, with lines such as
+# calls parse_options. The options that it only hands to a tool it names with pass_on.
+# $options is both the help and the table of options, with lines such as
 #
 #   -w, --window N    an option with a value; two spaces end its names
 #       --skip-bad    a flag
 #   -k N              an option with no long name
 #       --slurm [--OPTION]...  a flag that is followed by long options for another program
 
-options='' manual='' unknown_option_words='unknown option'
+options='' manual=''
+declare -A receivers=() tool_help=()
 standard_options='
   -h, --help              show this help
       --version           show the version'
@@ -20,10 +22,23 @@ print_help() {
     printf '%s\n' "Usage: $name [OPTION]... $synopsis" "$summary" "$options$standard_options" '' "See ${manual:-$name(1)}."
 }
 
-# The tools hold the version. An installed script asks the tscat that lies beside it.
+# pass_on ARRAY TOOL OPTION...: the script takes these long options of the tool, with the tool's own
+# help, and collects them in the array.
+pass_on() {
+    local option entry
+    [[ -v tool_help[$2] ]] || tool_help[$2]=$("$2" --help)
+    for option in "${@:3}"; do
+        entry=$'\n  (-., |    )'$option$'( [^\n]*)?(\n {26}[^\n]*)?\n'
+        [[ ${tool_help[$2]} =~ $entry ]] || die "$2 has no $option; it is of another version"
+        [[ -v receivers[$option] ]] || options+=${BASH_REMATCH[0]%?}
+        receivers[$option]+=" $1"
+    done
+}
+
+# The tools hold the version.
 print_version() {
     local version
-    version=$(PATH=$(dirname "$(realpath "$0")"):$PATH tscat --version)
+    version=$(tscat --version)
     echo "$name ${version#* }"
 }
 
@@ -52,20 +67,17 @@ find_option() {
     [ ${#matches[@]} != 1 ] || option=${matches[0]}
 }
 
-# split_arguments COMMAND_AFTER FORWARD_AFTER ARGUMENT...: fills $operands, and $given_options with
+# split_arguments COMMAND_AFTER ARGUMENT...: fills $operands, and $given_options with
 # pairs of an option and its value.
 split_arguments() {
-    local command_after=$1 forward_after=$2 argument spelling option attached
-    shift 2
+    local command_after=$1 argument spelling option attached
+    shift
     operands=() given_options=()
     while [ $# -gt 0 ]; do
         argument=$1 attached=()
         shift
         case $argument in
-        --)
-            ((${#operands[@]} < forward_after)) || operands+=(--)
-            break
-            ;;
+        --) break ;;
         --*=*) spelling=${argument%%=*} attached=("${argument#*=}") ;;
         --* | -?) spelling=$argument ;;
         -?*) spelling=${argument:0:2} attached=("${argument:2}") ;;
@@ -79,8 +91,7 @@ split_arguments() {
         find_option "$spelling"
         if [ -z "$option" ]; then
             [[ $argument == --* ]] && spelling=$argument
-            ((${#operands[@]} >= forward_after)) || usage_error "$unknown_option_words $spelling"
-            operands+=("$argument")
+            usage_error "unknown option $spelling"
         elif [[ ${option_value[$option]} == [!\[]* ]]; then
             set -- "${attached[@]}" "$@"
             [ $# -gt 0 ] || usage_error "$argument needs a value"
@@ -103,26 +114,41 @@ split_arguments() {
     operands+=("$@")
 }
 
-# parse_options MODE ARGUMENT...: calls `take_option OPTION VALUE` for each option, by its long name
+collect_option() {
+    local array
+    for array in ${receivers[$1]}; do
+        local -n collected=$array
+        collected+=("$1" ${option_value[$1]:+"$2"})
+    done
+}
+
+# parse_options MODE ARGUMENT...: calls `take_option OPTION VALUE` for each own option, by its long name
 # if it has one, and leaves the other arguments in $operands. MODE is one of
 #
 #   strict       every option is the script's own
 #   command=N    a command follows N operands, and all from there on is left to it
-#   forward=N    after N operands, unknown options stay among the operands, for another program
 #
 # It has no local variables, as they would hide the script's own from take_option.
 parse_options() {
     read_option_table
     case $1 in
-    strict) split_arguments $# $# "${@:2}" ;;
-    command=*) split_arguments "${1#*=}" $# "${@:2}" ;;
-    forward=*) split_arguments $# "${1#*=}" "${@:2}" ;;
+    strict) split_arguments $# "${@:2}" ;;
+    command=*) split_arguments "${1#*=}" "${@:2}" ;;
     esac
     set -- "${given_options[@]}"
     while [ $# -gt 0 ]; do
-        take_option "$1" "$2"
+        if [[ -v receivers[$1] ]]; then collect_option "$1" "$2"; else take_option "$1" "$2"; fi
         shift 2
     done
+}
+
+# was_given OPTION...: succeeds if one was, and sets $given to it.
+was_given() {
+    local i
+    for given; do
+        for ((i = 0; i < ${#given_options[@]}; i += 2)); do [ "${given_options[i]}" != "$given" ] || return 0; done
+    done
+    return 1
 }
 
 # set_count VARIABLE OPTION VALUE LEAST [MOST]: sets the variable to a whole number, or refuses it.
@@ -135,18 +161,5 @@ set_count() {
 
 # Options that several scripts pass on: those of tswin, and those with which every tool reads input.
 # shellcheck disable=SC2034 # the scripts use them
-window_options='
-      --keep GLOB         read only these metrics
-      --drop GLOB         leave out these metrics
-      --counters GLOB     metrics that are cumulative counters
-      --period SECONDS    the time between samples
-      --max-gap N         the longest gap to fill, in samples' reading_options='
-      --set KEY=VALUE     give every input row a key
-      --header FILE       the header of CSV input that has none
-      --time COLUMN       the CSV column that holds the time
-      --node COLUMN       the CSV column that names the node
-      --node-from PART    take the node from each path: file, folder or a regex
-      --job COLUMN        the CSV column that names the job
-      --dates ORDER       dmy or mdy: how to read 01/02/2026
-      --decimal MARK      point or comma: how to read 1,234 and 1.234
-      --skip-bad          count and skip bad CSV lines'
+window_options=(--keep --drop --counters --period --max-gap) \
+    reading_options=(--set --header --time --node --node-from --job --dates --decimal --skip-bad)

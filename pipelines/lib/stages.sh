@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# Waits for a pipeline in the background, so that a signal does not end the script before its stages.
+# Ends a script's stages with it.
 
-# descendants PID: prints them, each before its own.
-descendants() {
+# find_descendants PID: adds them to $stages, each before its own.
+find_descendants() {
     local child children=()
     read -ra children 2>/dev/null <"/proc/$1/task/$1/children" || true
-    for child in "${children[@]}"; do echo "$child" && descendants "$child"; done
+    for child in "${children[@]}"; do stages+=("$child") && find_descendants "$child"; done
 }
 
 # ends_within TENTHS PID...: of a second. A zombie has ended.
@@ -19,24 +19,26 @@ ends_within() {
     done
 }
 
-# A terminal, timeout(1) and systemd signal every stage, and a second signal would cut a stage short.
-# So only those that run on are signalled here.
+# end_stages TENTHS: a terminal, timeout(1) and systemd signal every stage, and a second signal would
+# cut a stage short. So only those that run on for this long are signalled here.
 end_stages() {
+    local stages=()
+    find_descendants $$
+    [ ${#stages[@]} != 0 ] || return 0
     trap '' INT TERM
-    ends_within 20 "${stages[@]}" && return
+    ends_within "$1" "${stages[@]}" && return
     kill -TERM "${stages[@]}" 2>/dev/null || true
     ends_within 50 "${stages[@]}" || true
 }
 
-# await_pipeline: of the latest job. Its status is the script's, unless SIGTERM ends it.
+# await_pipeline: of the latest job, which is in the background. Its status is the script's, unless SIGTERM ends it.
 await_pipeline() {
     local last=$! signal='' status=0
     trap signal=INT INT
     trap signal=TERM TERM
     wait $last || status=$?
     [ "$signal" ] || return $status
-    mapfile -t stages < <(descendants $$)
-    end_stages
+    end_stages 20
     if [ "$signal" = INT ]; then
         # Bash loses the status of a stage that ends just as the signal comes.
         wait $last || { status=$? && ((status == 127 || status == 255)) || return $status; }

@@ -195,6 +195,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
             Job("tscat --to csv", "samples", WIDTH),
             Job("tsgroup --by node -s count -s sd(m0)", "samples", SERIES),
             Job("tsjoin a=/dev/stdin b=samples.csv", "samples", SERIES),
+            Job("tstee /dev/null", "samples", WIDTH),
             Job("tswin", "samples", SERIES),
             Job("tsdetect -s 1", "samples", SERIES),
             Job("tspeers", "samples", SERIES),

@@ -9,8 +9,9 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
         grep -q '^Example:' help
         "$tool" --version | grep -q "^$tool (vitals) [0-9]"
         refuses 2 "$tool: unknown option --bogus; see $tool --help" "$tool" --bogus
+        page=$ROOT/man/$("$ROOT/pipelines/vitals" --pages | sed -n "s/^$tool //p")
         sed -n '1,/^In every tool/s/^  ....--\([a-z0-9-]*\).*/\1/p' help | while read -r option; do
-            grep -q -- "Fl -$option\\b" "$ROOT/man/$tool.1" || { echo "$tool.1 lacks --$option"; false; }
+            grep -q -- "Fl -$option\\b" "$page" || { echo "$tool's page lacks --$option"; false; }
         done
     done
 }

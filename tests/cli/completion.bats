@@ -4,8 +4,8 @@ load helpers
 # offers WORD...: what bash would offer for the last of them.
 offers() {
     COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
-    # shellcheck source=pipelines/completion.bash
-    . "$ROOT/pipelines/completion.bash"
+    # shellcheck source=pipelines/deploy/completion.bash
+    . "$ROOT/pipelines/deploy/completion.bash"
     _vitals "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
     echo "${COMPREPLY[*]}"
 }
@@ -16,6 +16,9 @@ offers() {
     is "$(offers tscat --to = j)" jsonl
     is "$(offers trueexplain '')" 'train predict show'
     is "$(offers "$ROOT/pipelines/learn" --no)" --no-spread
+    is "$(offers "$ROOT/pipelines/vitals" fo)" forensics
+    is "$(offers "$ROOT/pipelines/vitals" watch --det)" --detect
+    is "$(offers "$ROOT/pipelines/vitals" help tsgr)" tsgroup
     is_empty "$(offers rftrain -o '')"
     is_empty "$(offers chisel -k '')"
     is_empty "$(offers tscat '')"

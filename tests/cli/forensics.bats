@@ -134,7 +134,7 @@ END
 
 @test "bad usage is refused, and a log is never taken for the report" {
     night 100 1 0 0 >log.csv
-    refuses 2 'no option --fast' forensics --fast 1 log.csv
+    refuses 2 'unknown option --fast' forensics --fast 1 log.csv
     refuses 2 'would replace the log' forensics -o log.csv log.csv
     refuses 2 'threshold' forensics --threshold high log.csv
     refuses 2 'window' forensics -w soon log.csv

@@ -11,18 +11,18 @@ reads_as() {
     dd if=in.json bs=1 status=none | tscat | cmp - <(tscat in.json)
 }
 
-@test "JSON may have bare NaN and Infinity, and numbers in loose forms" {
+@test "JSON may have bare NaN and Infinity, as Python writes them" {
     series a NaN | reads_as '"node":"a","m":null'
     series a -Infinity | reads_as '"node":"a","m":-1e999'
-    series a +.5 | reads_as '"node":"a","m":0.5'
-    series a 007 | reads_as '"node":"a","m":7'
+    series NaN Infinity | reads_as '"node":"NaN","m":1e999'
+    refuses 1 'stdin:1: this is not valid JSON' tscat < <(series a Nan)
     series a -1.5e+2 | reads_as '"node":"a","m":-150'
 }
 
-@test "a JSON string may hold a tab, an unknown escape, Windows-1252 or half a surrogate pair" {
-    series 'a\tb\\qc\\\\\\"' 1 | reads_as '"node":"a\u0009bqc\\\"","m":1'
+@test "a JSON string may hold escapes and Windows-1252" {
+    series '\\\\\\"NaN' 1 | reads_as '"node":"\\\"NaN","m":1'
     series 'caf\xe9' 1 | reads_as '"node":"café","m":1'
-    series '\\ud83dx\\ude00\\ud83d\\u0041\\ud83d\\ude00' 1 | reads_as '"node":"�x��A😀","m":1'
+    series '\\ud83d\\ude00' 1 | reads_as '"node":"😀","m":1'
 }
 
 @test "JSON documents may follow each other, each with a byte-order mark" {

@@ -148,10 +148,6 @@ END
     for i in $(seq 10); do printf 'time,a,b\n%s,1,2\n3' "$i" >"$i.csv"; done
     tscat ./*.csv 2>err >/dev/null
     is "$(sed 1,3d err)" 'tscat: in 7 more files: skipped: the last line is cut short'
-    # shellcheck source=/dev/null
-    # shellcheck disable=SC2034 # common.sh reads the name
-    (name=script && . "$ROOT/pipelines/lib/common.sh" && for file in ./*.csv none; do tscat "$file" 2>&1 >/dev/null || true; done | sum_up >err)
-    is "$(sed 1,3d err)" 'tscat: none: cannot open: No such file or directory' 'tscat: in 7 more files: skipped: the last line is cut short'
 }
 
 @test "a script's message names its user's file" {

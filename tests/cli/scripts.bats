@@ -83,7 +83,7 @@ two_nodes() {
     refuses 2 "-n takes a whole number from 1 to 99, not '100'" vitals gaussians -n100 model x.svg
     refuses 2 'rftrain: unknown option --bogus' vitals crossval --folds 2 rows.csv rftrain --bogus
     refuses 2 '--window takes' vitals train -w soon "$FIXTURES/labels.csv" "$FIXTURES/meminfo"
-    refuses 2 'tsalert: unknown option --bogus' vitals watch "$FIXTURES/node.model" /proc --bogus
+    refuses 2 'vitals-watch: unknown option --bogus' vitals watch "$FIXTURES/node.model" /proc --bogus
 }
 
 @test "vitals-experiment gives sbatch the options after --slurm, and make those after the folders" {
@@ -174,21 +174,74 @@ END
     run -1 grep '"predicted":"idle"' alarms
 }
 
-@test "the files that have moved are still at their old paths, in the tree and installed" {
+@test "vitals lists every verb, runs it, and shows each name's page, in the tree and installed" {
     build=$(dirname "$(dirname "$(command -v tscat)")")
     make -s -C "$ROOT" -o all install BUILD="$build" DESTDIR="$PWD/stage" PREFIX=/v
-    mkdir -p data/{train,test}
-    touch data/labels.csv
-    ln -s "$ROOT/pipelines" tree
-    for share in tree stage/v/share/vitals; do
-        for file in vitals.service vitals.rules.yml completion.bash; do cmp "$share/$file" "$ROOT/pipelines/deploy/$file"; done
-        lines time,x 1,1 2,2 >data/train/samples.csv
-        rm -rf work
-        make -s -f $share/albadross.mk DATA=data work/train.samples
-        is "$(tscat --print x::samples work/train.samples)" 1 2
+    mkdir bin
+    printf '#!/bin/sh\n[ "$1" = --version ] && echo man 2 || grep -h ^.Dt "$2"\n' >bin/man
+    printf '#!/bin/sh\necho "own $*"\n' >bin/vitals-site
+    chmod +x bin/*
+    for front in "$ROOT/pipelines/vitals" stage/v/bin/vitals; do
+        is "$("$front" | sed -En 's/^  ([a-z-]+)  .*/\1/p' | grep -vx help | sort)" "${SCRIPTS[@]}"
+        for script in "${SCRIPTS[@]}"; do "$front" "$script" -h | cmp - <(vitals "$script" -h); done
+        is "$(PATH=$PWD/bin:$PATH "$front" site 'a b')" 'own a b'
+        is "$(for topic in '' watch vitals-watch tsgroup rules; do PATH=$PWD/bin:$PATH "$front" help $topic; done)" \
+            '.Dt VITALS 1' '.Dt VITALS-WATCH 1' '.Dt VITALS-WATCH 1' '.Dt TSCAT 1' '.Dt VITALS-RULES 5'
+        refuses 2 "the manual has nothing on 'x'" "$front" help x
+        refuses 2 'tscheck is a filter' "$front" tscheck
+        for verb in bogus lib ../bin/tscat -x; do refuses 2 "no verb '$verb'" "$front" $verb; done
     done
-    cmp stage/v/share/bash-completion/completions/vitals-train tree/completion.bash
-    for script in "${SCRIPTS[@]}"; do
-        is "$(env PATH=/usr/bin:/bin "stage/v/bin/vitals-$script" --version)" "$(vitals "$script" --version)"
+    is "$(env PATH=/usr/bin:/bin stage/v/bin/vitals train --version)" "$(vitals train --version)"
+    for command in stage/v/bin/*; do grep -q "^.Nm ${command##*/}\b" "stage/v/share/man/man1/${command##*/}.1"; done
+    cmp stage/v/share/bash-completion/completions/vitals "$ROOT/pipelines/deploy/completion.bash"
+}
+
+group_is_empty() { ! pgrep --pgroup "$1" --runstates D,R,S; }
+group_has() { pgrep --pgroup "$1" --exact "$2"; }
+
+@test "no stage outlives a script that is killed" {
+    mkfifo endless
+    exec 5<>endless
+    for signal in TERM HUP KILL; do
+        for use in 'tsproc watch /proc' 'tsproc watch --detect /proc' "gbtrain train $FIXTURES/labels.csv endless" \
+            'tssplit crossval endless' 'cat forensics endless'; do
+            # Only the tools know how to end with their script.
+            [[ $signal != KILL || $use != cat* ]] || continue
+            set -m
+            # shellcheck disable=SC2086 # the words of a command
+            "$ROOT"/pipelines/${use#* } >out 2>err 3>&- 5>&- &
+            set +m
+            eventually group_has $! "${use%% *}"
+            kill -$signal $!
+            eventually group_is_empty $!
+        done
     done
+}
+
+@test "a failure writes no frame where the output is text" {
+    for command in 'vitals forensics none' 'vitals forensics --threshold x none' 'tsreport none' 'tsreport --bogus'; do
+        run ! --separate-stderr $command
+        [ -z "$output" ] && [ "$stderr" ]
+    done
+}
+
+@test "the default report replaces only a report, and is as private as its logs" {
+    umask 022
+    cp "$FIXTURES/meminfo" log
+    echo mine >forensics.html
+    ln -s elsewhere forensics-2.html
+    for _ in 1 2; do is "$(vitals forensics log | tail -n 1)" 'Report: forensics-3.html'; done
+    is "$(cat forensics.html)" mine
+    [ ! -e elsewhere ]
+    rm forensics*
+    public=$(mktemp -p /tmp)
+    install -m 644 log "$public"
+    vitals forensics "$public" >out
+    rm "$public"
+    is "$(stat -c %a forensics.html)" 644
+    chmod 640 log
+    vitals forensics log >out
+    is "$(stat -c %a forensics.html)" 600
+    vitals forensics -o chosen.html log >out
+    is "$(stat -c %a chosen.html)" 644
 }

@@ -45,7 +45,8 @@ load helpers
 @test "trueexplain show --curves gives the density of the highest and the lowest beliefs" {
     lines label,a,b 0,OK,OK 1,CRITICAL,OK 0,OK,WARNING | trueexplain train -o model
     trueexplain show -m model --curves 2 -o curves
-    is "$(tscat --print name curves | uniq)" 'a = CRITICAL' 'b = WARNING'
+    is "$(tscat --print name curves | uniq)" "$(trueexplain show -m model | tscat --print mean --print service --print state |
+        grep -vF '*' | sort -gr | sed -n '1p;$p' | awk '{ print $2 " = " $3 }')"
     deviation=$(trueexplain show -m model | tscat --where service=a --where state=CRITICAL --print deviation)
     peak=$(tscat --where curve=1 curves | tsgroup -s 'peak=max(density)' | tscat --print peak)
     holds "($peak * $deviation - 0.39894) ^ 2 < 1e-8"

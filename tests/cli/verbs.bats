@@ -9,36 +9,32 @@ setup() {
     trueexplain train --by node --deviation 1 -o model x.csv
 }
 
-# warns OPTIONS VERB ARGUMENT...: the options draw one warning, and change no output.
-warns() {
-    trueexplain "${@:2}" >expected 2>expected.err
+# is_refused OPTIONS VERB ARGUMENT...: the command works, but not with those options.
+is_refused() {
+    trueexplain "${@:2}" >out
     # shellcheck disable=SC2086 # an option and its value
-    trueexplain "${@:2}" $1 >out 2>err
-    cmp out expected
-    is "$(grep -c -- "^trueexplain: ${1%% *} has no effect on $2; it is for " err)" 1
-    sed 1d err | diff - expected.err
+    refuses 2 "trueexplain: ${1%% *} is for " trueexplain "${@:2}" $1
 }
 
-@test "predict warns of the options of train, and goes on" {
-    for options in '--passes 9' '--passes 9 --passes 8' '--seed 0' '--healthy 0' '--by node' \
-        '--deviation 1' '--bins 8' '--forget 5'; do
-        warns "$options" predict -m model x.csv
+@test "predict refuses the options of train" {
+    for options in '--passes 9' '--seed 0' '--healthy 0' '--by node' '--deviation 1' '--bins 8' '--forget 5'; do
+        is_refused "$options" predict -m model x.csv
     done
-    is "$(cat err)" 'trueexplain: --forget has no effect on predict; it is for train, or goes with --learn'
+    grep -F -- '--forget is for train, or goes with --learn' refused.err
 }
 
-@test "train warns of the options of predict, and goes on" {
-    warns '--explain 2' train x.csv
-    warns --sort train x.csv
+@test "train refuses the options of predict" {
+    is_refused '--explain 2' train x.csv
+    is_refused --sort train x.csv
 }
 
-@test "show warns of every option that is about rows" {
+@test "show refuses every option that is about rows" {
     for options in '--label a' '--ahead 0' '--every 1h' '--service a' '--state a' --hard --sort \
         '--forget 5' '--passes 9' '--explain 2' '--set a=b' '--header x.csv' '--time a' '--node a' \
         '--job a' '--dates dmy' '--decimal point' --skip-bad; do
-        warns "$options" show -m model
+        is_refused "$options" show -m model
     done
-    is "$(cat err)" 'trueexplain: --skip-bad has no effect on show; it is for train or predict'
+    grep -F -- '--skip-bad is for train or predict' refused.err
 }
 
 @test "options that the verb reads draw no warning" {
@@ -51,7 +47,7 @@ warns() {
 @test "switches of another verb, and values that contradict the model, are refused" {
     refuses 2 '--learn is for predict' trueexplain train --learn x.csv
     refuses 2 '--drop is for train' trueexplain show -m model --drop a
-    refuses 2 'trained with another --deviation' trueexplain predict -m model --deviation 2 x.csv
+    refuses 2 'trained with another --deviation' trueexplain train -m model --deviation 2 x.csv
 }
 
 @test "an option's value is not taken for the verb" {

@@ -248,3 +248,24 @@ END
     eventually test -s baseline
     refuses 2 '--state needs --detect' "$ROOT/pipelines/watch" --state baseline /proc
 }
+
+@test "--changes writes each node's first verdict and its changes" {
+    awk 'BEGIN { print "time,node,job,cpu.busy,/:fs.used"
+        for (t = 0; t < 900; t++) for (n = 1; n <= 4; n++) { bad = n == 1 && t > 700
+            print t ",n" n ",7," (bad ? 0.1 : 0.9) + t % 3 / 100 "," (bad ? 1 : 0.2) } }' >fleet.csv
+    for tool in tscheck tsdetect tspeers; do
+        "$tool" fleet.csv | tscat --print node --print end --print predicted | awk '$3 != last[$1] { print } { last[$1] = $3 }' >expected
+        "$tool" --changes fleet.csv | tscat --print node --print end --print predicted | diff - expected
+        holds "$(wc -l <expected) > 4"
+    done
+    refuses 2 'leave out --changes' tscheck --states --changes fleet.csv
+}
+
+@test "vitals-watch reads its source once, and goes on when a stage fails" {
+    watch --detect -s 1 /proc
+    eventually grep -q predicted printed
+    is "$(pgrep --pgroup "$running" --count --exact tsproc)" 1
+    pkill -KILL --pgroup "$running" --exact tsdetect
+    eventually grep -q 'going on with the other verdicts' notes
+    run -1 has_ended tscheck
+}

@@ -1,16 +1,17 @@
 /* One collector, which is given the input whether it recognises it or not. */
-#include "format/collector/reader.h"
+#include "collector/reader.h"
 #include "support.h"
 
 #ifndef COLLECTOR
-#define COLLECTOR sadf_collector
+#define COLLECTOR sadf_format
 #endif
+extern const struct collector_format COLLECTOR;
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct csv_options csv = {.skip_bad = length % 2};
     struct collector_options options = {.csv = &csv};
-    const struct collector *recognised;
+    const struct collector_format *recognised;
     struct error err;
     struct input in;
     REQUIRE(input_open(&in, path_holding(bytes, length), &err) == 0);

@@ -1,7 +1,7 @@
 /* The files of /proc that tsproc --all parses. */
-#include "format/proc/mountinfo.h"
-#include "format/proc/node_columns.h"
-#include "format/proc/pid_files.h"
+#include "sampler/mountinfo.h"
+#include "sampler/node_columns.h"
+#include "sampler/pid_files.h"
 #include "support.h"
 
 /* Each parser overwrites its text. */

@@ -42,6 +42,8 @@ tscat --print node --print load -o out/result samples.csv
 tsgroup --by node -s count -s median(load):.1f -o out/result samples.csv
 tsjoin -z -o out/result a=samples.csv b=samples.csv
 tssignal --detail -o out/result samples.csv
+tscheck --changes -o out/result samples.csv
+tstee -o out/result /dev/null
 tssignal --list -o out/result
 tscheck -o out/result a=samples.csv b=samples.csv
 tscheck --rules site.rules --cores 2 -o out/result samples.csv

@@ -32,7 +32,7 @@ scrape() {
 
 @test "each alert fires when it should, and not before" {
     promtool test rules "$ROOT/tests/system/rules_test.yml"
-    diff <(sed -n 's/.*- alert: //p' "$ROOT/pipelines/vitals.rules.yml" | sort) \
+    diff <(sed -n 's/.*- alert: //p' "$ROOT/pipelines/deploy/vitals.rules.yml" | sort) \
         <(grep -B1 exp_alerts "$ROOT/tests/system/rules_test.yml" | sed -n 's/.*alertname: //p' | sort -u)
 }
 

@@ -43,8 +43,8 @@ TEST(passing_over_cells_that_stand_still_changes_no_mean)
             continue;
         metric_means_settle(&quick);
         for (size_t i = 0; i < WIDTH; i++) {
-            double found = metric_mean_take(&quick.items[i]),
-                   expected = metric_mean_take(&plain.items[i]);
+            double found = running_mean_take(&quick.items[i].step),
+                   expected = running_mean_take(&plain.items[i].step);
             assert_memory_equal(&found, &expected, sizeof found);
             assert_int_equal(quick.items[i].trend.is_counter, plain.items[i].trend.is_counter);
             assert_int_equal(quick.items[i].trend.values, plain.items[i].trend.values);

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/proc/kernel_files.h"
-#include "format/proc/sampler.h"
+#include "sampler/kernel_files.h"
+#include "sampler/sampler.h"
 
 enum { BOOT_AGE = 1000, SELF = 999, MIB = 1 << 20 };
 

@@ -67,7 +67,7 @@ static bool observe(struct observation *observation, struct watched_node *node, 
             baseline_reset_metric(&node->baseline, i,
                                   mean->change == METRIC_STARTED_COUNTING ? 0 : NAN);
         mean->change = METRIC_UNCHANGED;
-        double value = metric_mean_take(mean);
+        double value = running_mean_take(&mean->step);
         has_values |= !isnan(value) ||
                       (mean->history.has_value && mean->history.time == node->stepped.last_time);
         value = fabs(value) > largest_value ? copysign(largest_value, value) : value;

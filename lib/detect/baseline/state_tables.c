@@ -57,8 +57,8 @@ static const struct member node_members[] = {
 
 #define OWNER struct metric_mean
 static const struct member mean_members[] = {
-    MEMBER("sum", sum),
-    MEMBER("count", count),
+    MEMBER("sum", step.total),
+    MEMBER("count", step.count),
     MEMBER("steps_a_unit", steps_a_unit),
     MEMBER("counter", trend.is_counter),
     MEMBER("change", change),

@@ -25,8 +25,7 @@ static int bind_columns(struct stepper *stepper, const struct schema *in, const 
 {
     struct check_stage *stage = (struct check_stage *)stepper;
     stage->node_key = names_find(&stepper->keys, "node");
-    if (!stage->options->converter)
-        converter_bind(&stage->converter, in);
+    converter_bind(&stage->converter, in);
     stage->has_advised = stage->has_advised || advise_on_signals(&stage->converter);
     if (checker_bind(&stage->checker, in, err) < 0)
         return -1;
@@ -46,8 +45,7 @@ static void add_sample(struct stepper *stepper, struct stepped_node *stepped, co
     struct check_stage *stage = (struct check_stage *)stepper;
     struct node *node = (struct node *)stepped;
     double spacing = stepped->ordered.spacing;
-    if (!stage->options->converter)
-        converter_run(&stage->converter, &node->converter, row, stepped->last_time, spacing);
+    converter_run(&stage->converter, &node->converter, row, stepped->last_time, spacing);
     checker_add(&stage->checker, &node->checks, row, stepped->last_time, spacing);
 }
 
@@ -76,8 +74,7 @@ static int close_step(struct stepper *stepper, struct stepped_node *stepped,
         node->no_data_since = fmin(node->no_data_since, stepped_node_silent_since(stepped));
     }
     /* One sample of counters tells nothing yet, which is no lack of data. */
-    if (step->lacks_rates && stage->checker.converter->counter_count > 0 &&
-        !isnan(node->no_data_since)) {
+    if (step->lacks_rates && stage->converter.counter_count > 0 && !isnan(node->no_data_since)) {
         node->no_data_since = NAN;
         return 0;
     }
@@ -100,6 +97,11 @@ static void release(struct stepper *stepper)
     free(stage);
 }
 
+const struct converter *check_stage_converter(const struct sink *stage)
+{
+    return &((const struct check_stage *)stage)->converter;
+}
+
 struct sink *check_stage_new(const struct rules *rules, const struct check_options *options,
                              struct sink *next)
 {
@@ -116,8 +118,7 @@ struct sink *check_stage_new(const struct rules *rules, const struct check_optio
     stage->options = options;
     stage->has_advised = options->take_results != NULL;
     converter_init(&stage->converter, options->signals.size);
-    stage->checker = (struct checker){
-        .rules = rules, .converter = options->converter ? options->converter : &stage->converter};
+    stage->checker = (struct checker){.rules = rules, .converter = &stage->converter};
     stage->writer = (struct check_writer){
         .rules = rules, .writes_states = options->writes_states, .next = next};
     return &stage->stepper.sink;

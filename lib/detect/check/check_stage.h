@@ -4,7 +4,7 @@
 #include "detect/check/checker.h"
 #include "frame/keys.h"
 #include "frame/sink.h"
-#include "series/signals/signal_options.h"
+#include "series/conversion/signal_options.h"
 
 struct check_options {
     struct signal_options signals;
@@ -16,10 +16,10 @@ struct check_options {
     void (*take_results)(void *context, const char *node, struct span step,
                          struct check_result *results);
     void *context;
-    /* If this is set, the caller binds it and runs it on each row before the stage gets that. */
-    const struct converter *converter;
 };
 
 /* The rules and the options must outlive it. */
 struct sink *check_stage_new(const struct rules *rules, const struct check_options *options,
                              struct sink *next);
+/* Returns what holds the signals of the stage's latest row. */
+const struct converter *check_stage_converter(const struct sink *stage);

@@ -182,6 +182,13 @@ static int apply(struct kernel_events *self, const struct kernel_rule *rule,
     struct node_state *node = node_of(self, line->host, err);
     if (!node)
         return -1;
+    struct kernel_rule of_xid = *rule;
+    if (rule->role == RULE_XID) {
+        const struct xid *xid = xid_of(strtod(captured(captures, 'k').text, NULL));
+        of_xid.type = xid_events[xid->class];
+        of_xid.evidence = xid->evidence;
+        rule = &of_xid;
+    }
     if (!rule->type && rule->role == RULE_PLAIN)
         return 0;
     double time = log_clock_time(&self->clock, line);

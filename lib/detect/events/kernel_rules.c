@@ -46,9 +46,13 @@ const struct event_type corrected_storm =
     {"corrected-memory-error", "hardware-error", AS(WARNING, NODE, NOTIFY)};
 // clang-format on
 
+const struct event_type *const xid_events[] = {[XID_OF_PROGRAM] = &gpu_program_error,
+                                               [XID_NEEDS_NOTHING] = &gpu_error,
+                                               [XID_NEEDS_RESET] = &gpu_fault,
+                                               [XID_GPU_LOST] = &gpu_lost};
+
 #define PROCESS "%c, pid %p"
 #define ANY_OOM "<Out of memory: |Out of memory (oom_kill_allocating_task): |>"
-#define XID "NVRM: Xid (<PCI:|>%a%): "
 #define MCE "<mce: |>[Hardware Error]: "
 #define BLOCK "<blk_update_request: |print_req_error: |end_request: |>"
 
@@ -92,28 +96,9 @@ const struct kernel_rule kernel_rules[] = {
      RULE_OOM_KILL},
     {ANY_OOM "Killed process %p (%c$", &oom_kill, PROCESS, "Killed %c", RULE_OOM_KILL},
 
-    /* NVIDIA's catalogue of Xids tells faults of the hardware from those that a program can cause.
-     */
-    {XID "79,", &gpu_lost, "GPU %a", "The GPU has fallen off the bus (Xid 79)", RULE_PLAIN},
+    {"NVRM: Xid (<PCI:|>%a%): %k,< |>%t", NULL, "GPU %a", NULL, RULE_XID},
     {"NVRM: GPU <at PCI:|at |>%a.%#<:|> <GPU |>has fallen off the bus", &gpu_lost, "GPU %a",
      "The GPU has fallen off the bus", RULE_PLAIN},
-    {XID "%<48,|95,|140,>%k, %t", &gpu_fault, "GPU %a",
-     "The GPU reported an uncorrected memory error (Xid %k): %t", RULE_PLAIN},
-    {XID "%<64,>%k, %t", &gpu_fault, "GPU %a",
-     "The GPU failed to retire or remap memory (Xid %k): %t", RULE_PLAIN},
-    {XID "%<63,>%k, %t", &gpu_error, "GPU %a",
-     "The GPU reported memory that must be retired or remapped (Xid %k): %t", RULE_PLAIN},
-    {XID "%<92,>%k, %t", &gpu_error, "GPU %a",
-     "The GPU reported a high rate of corrected memory errors (Xid %k): %t", RULE_PLAIN},
-    {XID "%<74,>%k, %t", &gpu_fault, "GPU %a", "The GPU reported an NVLink error (Xid %k): %t",
-     RULE_PLAIN},
-    {XID "%<62,|119,|120,>%k, %t", &gpu_fault, "GPU %a",
-     "The GPU reported a failure of its firmware (Xid %k): %t", RULE_PLAIN},
-    {XID "%<46,|109,|110,|136,|143,|155,|156,|158,>%k, %t", &gpu_fault, "GPU %a",
-     "The GPU reported a fault that takes a reset (Xid %k): %t", RULE_PLAIN},
-    {XID "%<13,|31,|43,|45,|94,>%k, %t", &gpu_program_error, "GPU %a",
-     "A program failed on the GPU (Xid %k): %t", RULE_PLAIN},
-    {XID "%k, %t", &gpu_error, "GPU %a", "The GPU reported Xid %k: %t", RULE_PLAIN},
 
     /* EDAC, machine checks, the firmware's reports and PCIe. */
     {"EDAC MC%k: %n CE %*on %d (", &corrected_memory, "%d", "Corrected %n memory error%+ on %d",

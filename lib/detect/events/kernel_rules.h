@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "frame/assessment.h"
+#include "signal/xid.h"
 
 /* What a message does besides giving its event. The roles in an OOM report come last, and the kills
  * last among them. */
@@ -13,6 +14,7 @@ enum rule_role {
     RULE_BOOT,           /* likewise, and it starts a new boot */
     RULE_LINK,           /* it is never a repeat, as the last one gives the link's state */
     RULE_CORRECTED,      /* it counts %n errors towards a storm */
+    RULE_XID,            /* the Xid %k decides its type and its evidence */
     RULE_OOM_START,      /* an OOM report begins */
     RULE_OOM_CGROUP,     /* the next kill is in the cgroup %t */
     RULE_OOM_LIMIT,      /* and a cgroup's limit is its cause */
@@ -39,6 +41,8 @@ struct kernel_rule {
 extern const struct kernel_rule kernel_rules[];
 extern const size_t kernel_rule_count;
 
+/* By enum xid_class. */
+extern const struct event_type *const xid_events[];
 /* The journal can show a boot without the kernel's first message. */
 extern const struct event_type boot_event;
 /* What corrected memory errors become when they are many. */

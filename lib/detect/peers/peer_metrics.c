@@ -71,7 +71,8 @@ static struct peer_value take_signal(struct peer_readings *readings, size_t sign
 static struct peer_value take_column(struct metric_mean *mean, struct peer_metric *metric,
                                      double period)
 {
-    struct peer_value taken = {metric_mean_take(mean), metric_mean_resolution(mean, period)};
+    struct peer_value taken = {running_mean_take(&mean->step),
+                               metric_mean_resolution(mean, period)};
     if (!metric->is_amount) {
         metric->unit.is_rate = mean->trend.is_counter;
         /* A counter's own value tells only how long the node has been up. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/sink.h"
-#include "series/signals/signal_options.h"
+#include "series/conversion/signal_options.h"
 
 struct peer_options {
     struct signal_options signals;

@@ -211,14 +211,15 @@ static void release(struct sink *sink)
     free(self);
 }
 
-struct sink *check_runs_new(struct investigation *investigation, const struct converter *converter)
+struct sink *check_runs_new(struct investigation *investigation, const struct converter **converter)
 {
     struct check_runs *self = NEW(struct check_runs, 1);
     *self = (struct check_runs){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .investigation = investigation,
-        .options = {investigation->options->signals, .take_results = take_results, .context = self,
-                    .converter = converter}};
+        .options = {investigation->options->signals, .take_results = take_results,
+                    .context = self}};
     self->checks = check_stage_new(&investigation->rules, &self->options, NULL);
+    *converter = check_stage_converter(self->checks);
     return &self->sink;
 }

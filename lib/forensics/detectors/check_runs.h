@@ -4,5 +4,6 @@
 #include "forensics/investigation.h"
 #include "signal/convert.h"
 
-/* `converter` is that of the stage which gets each header and row before this one. */
-struct sink *check_runs_new(struct investigation *investigation, const struct converter *converter);
+/* Sets `converter` to what holds the signals of the stage's latest row. */
+struct sink *check_runs_new(struct investigation *investigation,
+                            const struct converter **converter);

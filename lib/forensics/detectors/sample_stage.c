@@ -8,7 +8,7 @@
 #include "forensics/detectors/trace_stage.h"
 
 /* In the order in which they get a row, and are finished. */
-enum { TRACES, CHECKS, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
+enum { CHECKS, TRACES, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
 
 struct fan_out {
     struct sink sink;
@@ -23,9 +23,9 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
 {
     struct fan_out *self = (struct fan_out *)sink;
     self->has_jobs = key_slots_of(schema).job != NOT_FOUND;
-    return sink_header(self->stages[TRACES], schema, err) < 0
+    return sink_header(self->stages[CHECKS], schema, err) < 0
                ? -1
-               : sink_header(self->stages[CHECKS], schema, err);
+               : sink_header(self->stages[TRACES], schema, err);
 }
 
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
@@ -82,9 +82,9 @@ struct sink *sample_stage_new(struct investigation *investigation, bool runs_det
     *self = (struct fan_out){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .investigation = investigation};
-    self->stages[TRACES] = trace_stage_new(investigation);
-    self->stages[CHECKS] =
-        check_runs_new(investigation, trace_stage_converter(self->stages[TRACES]));
+    const struct converter *converter;
+    self->stages[CHECKS] = check_runs_new(investigation, &converter);
+    self->stages[TRACES] = trace_stage_new(investigation, converter);
     if (runs_detectors)
         add_detectors(self, investigation);
     return &self->sink;

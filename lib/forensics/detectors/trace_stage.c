@@ -1,6 +1,6 @@
 #include "forensics/detectors/trace_stage.h"
 
-#include "format/collector/pidstat.h"
+#include "collector/sysstat/pidstat.h"
 #include "frame/leaders.h"
 #include "series/steps/changing_cells.h"
 #include "series/steps/metric_means.h"
@@ -17,19 +17,17 @@ struct column_state {
     double steps_a_unit, least, most;
     struct trend trend;
     size_t changes;
-    size_t counted; /* the node's traced samples, as of the column's latest visit */
+    size_t counted; /* for catch_up_with */
 };
 
 struct node {
     struct ordered_node ordered;
-    struct converter_state converter;
     size_t number;
     struct column_state *columns; /* by metric */
     size_t width;
     size_t job; /* the open one among the investigation's, plus 1 */
     struct changing_cells changing;
-    size_t samples; /* that were traced */
-    double time;    /* of the latest of those */
+    struct sample_clock clock; /* of the samples that were traced */
 };
 
 struct traced_column {
@@ -43,7 +41,7 @@ struct trace_stage {
     struct sink sink;
     struct investigation *investigation;
     struct sample_order order;
-    struct converter converter;
+    const struct converter *converter;
     struct traced_column *columns; /* by slot; one that is not traced has no `column` */
     size_t column_count, cells;
     uint32_t *slots;
@@ -117,8 +115,7 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     struct trace_stage *stage = (struct trace_stage *)sink;
     if (sample_order_bind(&stage->order, schema, err) < 0)
         return -1;
-    converter_bind(&stage->converter, schema);
-    const char *option = converter_missing_option(&stage->converter);
+    const char *option = converter_missing_option(stage->converter);
     if (option)
         add_line(&stage->investigation->remarks, "Some checks need the node's size; give %s.",
                  option);
@@ -131,11 +128,11 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     RESIZE(stage->slots, schema->width + 1);
     stage->column_count = stage->given_count = 0;
     for (size_t i = 0; i < quantity_count; i++)
-        if (is_traced(&stage->investigation->rules, i) && converter_can_give(&stage->converter, i))
+        if (is_traced(&stage->investigation->rules, i) && converter_can_give(stage->converter, i))
             stage->given[stage->given_count++] = i;
     for (size_t i = 0; i < schema->count; i++)
         bind_column(stage, schema, &schema->columns[i]);
-    if (stage->column_count + stage->converter.input_count == 0)
+    if (stage->column_count + stage->converter->input_count == 0)
         return fail(err, "no column is a metric of the node; beside pidstat's log, give sar's");
     return 0;
 }
@@ -153,11 +150,8 @@ static void follow_column(struct column_state *state, enum column_nature nature,
 /* Counts the samples in which a column stood still, and was not visited. */
 static void catch_up(struct column_state *state, const struct node *node)
 {
-    if (state->counted != NOT_FOUND && state->counted < node->samples) {
-        state->trend.values += node->samples - state->counted;
-        state->history.time = node->time;
-    }
-    state->counted = NOT_FOUND;
+    state->trend.values += catch_up_with(&node->clock, &state->history, &state->counted);
+    state->counted = 0;
 }
 
 static void catch_up_all(struct node *node)
@@ -176,7 +170,7 @@ static void put_column(struct node *node, struct trace *trace, const struct trac
     struct traced_series *series = trace_series(trace, traced->metric);
     double rate = NAN;
     if (isfinite(raw)) {
-        state->counted = node->samples + 1;
+        state->counted = node->clock.samples + 1;
         series->unit.size = traced->size_unit;
         follow_column(state, traced->nature, raw);
         rate = metric_advance(&state->history, raw, time, node->ordered.spacing,
@@ -194,14 +188,13 @@ static void put_sample(struct trace_stage *stage, struct node *node, struct trac
     if (node->width < width)
         RESIZE(node->columns, width);
     while (node->width < width)
-        node->columns[node->width++] =
-            (struct column_state){.steps_a_unit = 1, .counted = NOT_FOUND};
+        node->columns[node->width++] = (struct column_state){.steps_a_unit = 1};
     if (node->changing.schema_id != row->schema->id) {
         catch_up_all(node);
         trace_clear_values(trace);
     }
     for (const size_t *i = stage->given; i < stage->given + stage->given_count; i++)
-        trace_put(trace, trace_series(trace, *i), false, converter_combined(&stage->converter, *i));
+        trace_put(trace, trace_series(trace, *i), false, converter_combined(stage->converter, *i));
     size_t count = find_changing_cells(&node->changing, row, stage->slots);
     for (const uint32_t *slot = stage->slots; slot < stage->slots + count; slot++) {
         const struct traced_column *traced = &stage->columns[*slot];
@@ -210,8 +203,7 @@ static void put_sample(struct trace_stage *stage, struct node *node, struct trac
                        time);
     }
     trace_add_sample(trace, time);
-    node->samples++;
-    node->time = time;
+    sample_clock_tick(&node->clock, time, node->ordered.spacing);
 }
 
 static void follow_job(struct investigation *investigation, struct node *node, const char *job,
@@ -258,7 +250,6 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     struct node *node = series->state;
     double time = series->time;
     if (place == SAMPLE_RESTARTS) {
-        converter_state_free(&node->converter);
         catch_up_all(node);
         changing_cells_free(&node->changing);
         for (size_t i = 0; i < node->width; i++)
@@ -266,7 +257,6 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
         node->number = investigation_node(investigation, series->node);
         node->job = 0;
     }
-    converter_run(&stage->converter, &node->converter, row, time, node->ordered.spacing);
     follow_job(investigation, node, row_text(row, stage->order.keys.job), time);
     if (time < stage->kept.start || time > stage->kept.end)
         return 0;
@@ -342,12 +332,10 @@ static void release(struct sink *sink)
     struct trace_stage *stage = (struct trace_stage *)sink;
     for (struct series *series = stage->order.nodes.oldest; series; series = series->newer) {
         struct node *node = series->state;
-        converter_state_free(&node->converter);
         changing_cells_free(&node->changing);
         free(node->columns);
     }
     sample_order_free(&stage->order);
-    converter_free(&stage->converter);
     free(stage->given);
     free(stage->slots);
     free(stage->columns);
@@ -363,22 +351,17 @@ static struct span span_to_keep(const struct forensics_options *options)
     return (struct span){options->looked.start - margin, options->looked.end + margin};
 }
 
-const struct converter *trace_stage_converter(const struct sink *stage)
-{
-    return &((const struct trace_stage *)stage)->converter;
-}
-
-struct sink *trace_stage_new(struct investigation *investigation)
+struct sink *trace_stage_new(struct investigation *investigation, const struct converter *converter)
 {
     const struct forensics_options *options = investigation->options;
     struct trace_stage *stage = NEW(struct trace_stage, 1);
     *stage = (struct trace_stage){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .investigation = investigation,
+        .converter = converter,
         .order = {.period = options->signals.period, .node_bytes = sizeof(struct node)},
         .given = NEW(size_t, quantity_count),
         .kept = span_to_keep(options)};
-    converter_init(&stage->converter, options->signals.size);
     for (size_t i = 0; i < quantity_count; i++)
         add_metric(&investigation->metrics, quantities[i].name,
                    (struct traced_metric){METRIC_SIGNAL, &quantities[i], NOT_FOUND});

@@ -5,6 +5,6 @@
 #include "forensics/investigation.h"
 #include "signal/convert.h"
 
-struct sink *trace_stage_new(struct investigation *investigation);
-/* Returns what holds the signals of the stage's latest row. */
-const struct converter *trace_stage_converter(const struct sink *stage);
+/* `converter` is that of the stage which gets each header and row before this one. */
+struct sink *trace_stage_new(struct investigation *investigation,
+                             const struct converter *converter);

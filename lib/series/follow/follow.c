@@ -2,10 +2,10 @@
 
 #include <sys/stat.h>
 
+#include "collector/ldms/file_names.h"
 #include "series/follow/ldms_store.h"
 #include "series/follow/tail.h"
 #include "series/join/join.h"
-#include "stream/ldms_names.h"
 #include "stream/source_name.h"
 
 static bool is_directory(const char *path)

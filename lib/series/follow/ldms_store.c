@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "stream/ldms_names.h"
+#include "collector/ldms/file_names.h"
 #include "text/number.h"
 
 static int is_data(const struct dirent *entry)

@@ -11,8 +11,8 @@
 #include "base/limits.h"
 #include "base/note.h"
 #include "base/stop.h"
+#include "collector/ldms/file_names.h"
 #include "series/follow/ldms_store.h"
-#include "stream/ldms_names.h"
 #include "text/number.h"
 
 /* The file is polled, as a network file system sends no inotify events. */

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "format/collector/collectd.h"
+#include "collector/collectd/parser.h"
+#include "collector/ldms/file_names.h"
 #include "series/input/families.h"
 #include "series/input/sources.h"
-#include "stream/ldms_names.h"
 #include "stream/node_from.h"
 #include "stream/source_name.h"
 

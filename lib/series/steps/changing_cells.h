@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frame/row.h"
+#include "signal/metric_history.h"
 
 /* Zeroed means that there has been no row. */
 struct changing_cells {
@@ -19,6 +20,33 @@ size_t find_changing_cells(struct changing_cells *changing, const struct row *ro
 static inline void changing_cells_revisit(struct changing_cells *changing, uint32_t slot)
 {
     changing->changed[slot / 64] |= UINT64_C(1) << slot % 64;
+}
+
+/* A node's samples, as a metric with a value in each of them sees them. Zeroed means none. */
+struct sample_clock {
+    struct metric_history history;
+    size_t samples;
+};
+
+static inline void sample_clock_tick(struct sample_clock *clock, double time, double spacing)
+{
+    clock->samples++;
+    metric_advance(&clock->history, 0, time, spacing, NULL);
+}
+
+/* Brings the history of a metric that was passed over up to the clock. `counted` is the samples
+ * that it has taken in, or 0 if it may not be passed over. Returns how many it had missed. */
+static inline size_t catch_up_with(const struct sample_clock *clock, struct metric_history *history,
+                                   size_t *counted)
+{
+    size_t missed = *counted ? clock->samples - *counted : 0;
+    if (missed == 0)
+        return 0;
+    *counted = clock->samples;
+    history->time = clock->history.time;
+    history->gap = clock->history.gap;
+    history->interval = clock->history.interval;
+    return missed;
 }
 
 /* Leaves it zeroed. */

@@ -1,7 +1,7 @@
 #include "series/steps/metric_means.h"
 
 #include "base/mem.h"
-#include "format/collector/pidstat.h"
+#include "collector/sysstat/pidstat.h"
 #include "frame/leaders.h"
 #include "signal/pattern.h"
 
@@ -95,8 +95,7 @@ static void follow_trend(struct metric_mean *mean, enum column_nature nature, do
         return;
     mean->change =
         trend->is_counter && !trend_climbs(trend) ? METRIC_STARTED_COUNTING : METRIC_REINTERPRETED;
-    mean->sum = 0;
-    mean->count = 0;
+    mean->step = (struct running_mean){0};
 }
 
 bool metric_mean_may_be_counter(const struct metric_mean *mean)
@@ -108,17 +107,11 @@ bool metric_mean_may_be_counter(const struct metric_mean *mean)
 /* Takes in the samples that repeated the metric's value. */
 static inline void catch_up(struct metric_mean *mean, const struct metric_means *means)
 {
-    size_t missed = mean->counted ? means->samples - mean->counted : 0;
-    if (missed == 0)
-        return;
-    mean->counted = means->samples;
-    mean->history.time = means->clock.time;
-    mean->history.gap = means->clock.gap;
-    mean->history.interval = means->clock.interval;
+    size_t missed = catch_up_with(&means->clock, &mean->history, &mean->counted);
     mean->trend.values += mean->follows_trend ? missed : 0;
-    mean->count += missed;
+    mean->step.count += (double)missed;
     for (; missed > 0 && mean->history.result != 0; missed--)
-        mean->sum += mean->history.result;
+        mean->step.total += mean->history.result;
 }
 
 void metric_means_settle(struct metric_means *means)
@@ -139,8 +132,7 @@ static bool add_value(struct metric_mean *mean, enum column_nature nature, doubl
                                   mean->trend.is_counter ? &(struct counter_moves){0} : NULL);
     if (!isfinite(value))
         return false;
-    mean->sum += value;
-    mean->count++;
+    running_mean_add(&mean->step, value);
     mean->follows_trend = !nature_is_known(nature) && !mean->trend.falls;
     return isfinite(raw);
 }
@@ -184,12 +176,11 @@ void metric_means_add(struct metric_means *means, const struct metric_columns *c
                          add_value(mean, columns->kinds[input->metric].nature,
                                    cell_number(row->cells[*slot], input->type), time, spacing) &&
                          !input->is_shared;
-        mean->counted = is_steady ? means->samples + 1 : 0;
+        mean->counted = is_steady ? means->clock.samples + 1 : 0;
         if (!is_steady)
             changing_cells_revisit(&means->changing, *slot);
     }
-    means->samples++;
-    metric_advance(&means->clock, 0, time, spacing, NULL);
+    sample_clock_tick(&means->clock, time, spacing);
 }
 
 void metric_means_free(struct metric_means *means)
@@ -201,7 +192,7 @@ void metric_means_free(struct metric_means *means)
 void metric_means_restart(struct metric_means *means)
 {
     start_over(means);
-    means->clock = (struct metric_history){0};
+    means->clock.history = (struct metric_history){0};
     for (struct metric_mean *mean = means->items; mean != means->items + means->count; mean++) {
         mean->history = (struct metric_history){0};
         if (mean->trend.is_counter)

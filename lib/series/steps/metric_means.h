@@ -2,6 +2,7 @@
  * metrics knows, and those whose values show that they are. */
 #pragma once
 
+#include "base/running_mean.h"
 #include "series/steps/changing_cells.h"
 #include "signal/counters.h"
 #include "signal/metric_history.h"
@@ -39,13 +40,11 @@ enum metric_change {
 struct metric_mean {
     struct metric_history history;
     struct trend trend;
-    double sum;
-    size_t count;
+    struct running_mean step;
     double steps_a_unit; /* 10 if every value so far has had at most one decimal, and so on */
     size_t change;       /* an enum metric_change */
     bool follows_trend;
-    size_t
-        counted; /* the node's samples that it has taken in, while it may be passed over; else 0 */
+    size_t counted; /* for catch_up_with */
 };
 
 /* Zeroed means empty. */
@@ -53,8 +52,7 @@ struct metric_means {
     struct metric_mean *items;
     size_t count;
     struct changing_cells changing;
-    struct metric_history clock; /* that of a metric with a value in every sample */
-    size_t samples;
+    struct sample_clock clock;
     uint64_t header; /* of its latest row */
 };
 
@@ -85,17 +83,6 @@ static inline void follow_digits(double *steps_a_unit, double value)
         if (!(fabs(steps - rint(steps)) > 1e-6 * fmin(fabs(steps), 100)))
             return;
     }
-}
-
-/* Returns the mean since the last call, or NaN. */
-static inline double metric_mean_take(struct metric_mean *mean)
-{
-    double value = mean->count == 1 ? mean->sum
-                   : mean->count    ? mean->sum / (double)mean->count
-                                    : NAN;
-    mean->sum = 0;
-    mean->count = 0;
-    return value;
 }
 
 /* Returns what a change of 1 in the last digit of its column amounts to. */

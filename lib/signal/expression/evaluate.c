@@ -1,5 +1,7 @@
 #include "signal/expression/evaluate.h"
 
+#include "signal/xid.h"
+
 static bool is_knowable(const struct evaluator *evaluator, const struct operation *op)
 {
     bool left = evaluator->is_knowable[op->left], right = evaluator->is_knowable[op->right];
@@ -62,6 +64,8 @@ static inline __attribute__((always_inline)) double apply(enum opcode code, doub
         return fabs(b) > 0 ? a : NAN;
     case OP_NOT:
         return truth(a == 0, a, a);
+    case OP_NEEDS_RESET:
+        return truth(xid_of(a)->class >= XID_NEEDS_RESET, a, a);
     default:
         return fabs(a);
     }

@@ -28,11 +28,13 @@ static const struct function {
     const char *name;
     enum opcode code;
 } functions[] = {
-    {"abs", OP_ABS},           {"total", OP_TOTAL},     {"highest", OP_HIGHEST},
-    {"lowest", OP_LOWEST},     {"mean", OP_MEAN},       {"min", OP_MIN},
-    {"max", OP_MAX},           {"slope", OP_SLOPE},     {"growth", OP_GROWTH},
-    {"previous", OP_PREVIOUS}, {"average", OP_AVERAGE}, {"peak", OP_PEAK},
-    {"rate", OP_RATE},
+    {"abs", OP_ABS},         {"total", OP_TOTAL},
+    {"highest", OP_HIGHEST}, {"lowest", OP_LOWEST},
+    {"mean", OP_MEAN},       {"min", OP_MIN},
+    {"max", OP_MAX},         {"slope", OP_SLOPE},
+    {"growth", OP_GROWTH},   {"previous", OP_PREVIOUS},
+    {"average", OP_AVERAGE}, {"peak", OP_PEAK},
+    {"rate", OP_RATE},       {"needs_reset", OP_NEEDS_RESET},
 };
 
 size_t name_length(const char *text)

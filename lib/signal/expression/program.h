@@ -23,6 +23,7 @@ enum opcode {
     OP_ELSE,
     OP_IF,
     OP_NOT,
+    OP_NEEDS_RESET,
     OP_ABS,
     /* Over the devices. */
     OP_TOTAL,

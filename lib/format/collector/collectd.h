@@ -1,7 +1,0 @@
-/* The folders that collectd's csv plugin writes: HOST/PLUGIN/TYPE-DATE. */
-#pragma once
-
-#include <stdbool.h>
-
-/* Returns whether the path is a host's folder, or the one above the hosts'. */
-bool is_collectd_folder(const char *path);

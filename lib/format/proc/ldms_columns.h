@@ -1,9 +1,0 @@
-/* Reads meminfo, vmstat and stat, under the names that LDMS and tsjoin give. */
-#pragma once
-
-#include "format/proc/kernel_files.h"
-#include "format/proc/sample.h"
-
-/* Fails if one of the files cannot be read. */
-MUST_CHECK int add_ldms_columns(struct sample *sample, struct kernel_files *files,
-                                struct error *err);

@@ -1,1 +1,0 @@
-deploy/vitals.rules.yml

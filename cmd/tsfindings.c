@@ -6,12 +6,10 @@
 #include "cli/signal_options.h"
 #include "detect/events/log_source.h"
 #include "forensics/investigate.h"
-#include "forensics/output/finding_page.h"
-#include "forensics/output/finding_text.h"
+#include "forensics/output/finding_document.h"
 #include "series/input/log_reading.h"
 #include "text/moment.h"
 #include "text/number.h"
-#include "text/sparkline.h"
 #include "text/timestamp.h"
 
 static struct forensics_options asked = {.threshold = USUAL_THRESHOLD, .max_gap = 3};
@@ -98,13 +96,20 @@ static int write_samples(struct log_set *logs, struct job *job, struct error *er
 /* The summary goes first, so that it is not lost with a page that cannot be written. */
 static int report(const struct investigation *investigation, struct job *job, struct error *err)
 {
+    struct document document = {0};
+    int status = 0;
+    if (job->writes_text || html)
+        document_findings(&document, investigation, html);
     if (job->writes_text)
-        findings_add_summary(writer_plain_text(job->out), investigation, locale_is_utf8());
-    else if (findings_write_rows(investigation, job->sink, err) < 0)
-        return -1;
-    if (writer_flush(job->out, err) < 0)
-        return -1;
-    return html ? findings_write_page(investigation, html, err) : 0;
+        document_add_text(writer_plain_text(job->out), &document);
+    else
+        status = findings_write_rows(investigation, job->sink, err);
+    if (status == 0)
+        status = writer_flush(job->out, err);
+    if (status == 0 && html)
+        status = document_write_page(&document, html, err);
+    document_free(&document);
+    return status;
 }
 
 static int run(struct job *job, struct error *err)

@@ -1,7 +1,6 @@
 #include "cli/cli.h"
+#include "report/episode_document.h"
 #include "report/episode_samples.h"
-#include "report/page.h"
-#include "report/summary.h"
 
 static const char *windows, *html, *healthy;
 static struct text_list remarks;
@@ -28,18 +27,24 @@ static int prepare(struct job *job, struct error *err)
 static int run(struct job *job, struct error *err)
 {
     struct report report = {0};
+    struct document document = {0};
+    for (size_t i = 0; i < remarks.count; i++)
+        names_add(&document.remarks, remarks.items[i]);
     struct buf *text = job->writes_text ? writer_plain_text(job->out) : NULL;
     int status = verdict_log_read(&report.log, job->in, healthy, err);
     if (status == 0)
         report_find_episodes(&report, least, detailed);
     if (status == 0 && windows)
         status = episode_samples_read(&report, windows, err);
+    if (status == 0 && (html || text))
+        document_episodes(&document, &report, html);
     if (status == 0 && html)
-        status = page_write(&report, &remarks, html, err);
+        status = document_write_page(&document, html, err);
     if (status == 0 && text)
-        summary_add_text(text, &report, &remarks);
+        document_add_text(text, &document);
     else if (status == 0)
-        status = summary_write_rows(&report, job->sink, err);
+        status = episodes_write_rows(&report, job->sink, err);
+    document_free(&document);
     report_free(&report);
     return status;
 }

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "forensics/detection.h"
-#include "report/phrases.h"
-
-struct narrative_line {
-    double time;
-    const char *text;
-    bool is_essential; /* a short account keeps it */
-    bool tells_lead;
-};
+#include "report/document.h"
 
 /* Each stage of the analysis fills in one part. */
 struct finding {

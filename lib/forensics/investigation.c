@@ -1,8 +1,5 @@
 #include "forensics/investigation.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 size_t investigation_node(struct investigation *self, const char *name)
 {
     size_t known = self->node_names.count, node = names_add(&self->node_names, text_or(name, ""));
@@ -48,19 +45,6 @@ void investigation_cover(struct investigation *self, struct span span)
 {
     self->extent.start = fmin(self->extent.start, span.start);
     self->extent.end = fmax(self->extent.end, span.end);
-}
-
-void add_line(struct names *lines, const char *format, ...)
-{
-    va_list arguments;
-    char *line;
-    va_start(arguments, format);
-    int length = vasprintf(&line, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        mem_exhausted();
-    names_add(lines, line);
-    free(line);
 }
 
 void investigation_free(struct investigation *self)

@@ -49,8 +49,6 @@ struct job_span *investigation_add_job(struct investigation *self, size_t node, 
                                        struct span span);
 /* Widens the extent to hold the span. */
 void investigation_cover(struct investigation *self, struct span span);
-/* Adds a line to `context` or `remarks`. */
-void add_line(struct names *lines, const char *format, ...) PRINTF_LIKE(2);
 void investigation_free(struct investigation *self);
 
 static inline const struct trace *trace_of(const struct investigation *self, size_t node)

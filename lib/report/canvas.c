@@ -6,7 +6,7 @@
 #include "report/phrases.h"
 #include "text/timestamp.h"
 
-enum { TICK_PIXELS = 80, DAY = 86400, MAX_TICKS = 50 };
+enum { TICK_PIXELS = 80, DAY = 86400, MAX_TICKS = 50, LETTER_PIXELS = 8 };
 
 double canvas_x(const struct canvas *canvas, double time)
 {
@@ -76,8 +76,49 @@ void canvas_span(const struct canvas *canvas, double start, double end, const ch
                    classes, left, canvas->top, width, canvas->bottom - canvas->top);
 }
 
-const char *verdict_class(const struct episode *episode)
+void canvas_mark(const struct canvas *canvas, struct span span, const char *classes,
+                 const char *title, const char *tag)
 {
-    static const char *const classes[VERDICT_COLOURS] = {"v0", "v1", "v2", "v3", "v4", "v5"};
-    return classes[(episode->verdict - 1) % VERDICT_COLOURS];
+    double left = canvas_x(canvas, span.start), right = canvas_x(canvas, span.end);
+    add_element(canvas->to, "<g><title>", title, "</title>");
+    canvas_span(canvas, span.start, span.end, classes);
+    if (tag && right - left > LETTER_PIXELS * (double)(strlen(tag) + 1)) {
+        buf_add_format(canvas->to, "<text class=\"mid %s\" x=%.1f y=%.0f>",
+                       same_text(classes, "job") ? "lane" : "tag", (left + right) / 2,
+                       canvas->bottom - 5);
+        add_element(canvas->to, "", tag, "</text>");
+    }
+    buf_add_text(canvas->to, "</g>");
+}
+
+/* The first are drawn last, over the others. */
+void canvas_entries(const struct canvas *canvas, const struct document *document, const char *node)
+{
+    for (int is_standing = 1; is_standing >= 0; is_standing--) {
+        for (size_t i = document->count; i > 0; i--) {
+            const struct entry *entry = &document->entries[i - 1];
+            if (!same_text(entry->node, node) || entry->is_standing != is_standing)
+                continue;
+            char *title = mem_format("%zu. %s, %s", i, entry->verdict,
+                                     phrase_entry_span(document, entry).text);
+            buf_add_format(canvas->to, "<a href=\"#%c%zu\">", entry->is_detailed ? 'e' : 'r', i);
+            canvas_mark(canvas, entry->span, entry->colour, title,
+                        phrase_number((double)i, 0).text);
+            buf_add_text(canvas->to, "</a>");
+            free(title);
+        }
+    }
+}
+
+void canvas_shade(const struct canvas *canvas, const struct document *document, const char *node,
+                  const struct entry *own)
+{
+    for (const struct entry *e = document->entries; e < document->entries + document->count; e++) {
+        if (!same_text(e->node, node) || (e != own && e->is_standing) ||
+            shared_length(e->span, (struct span){canvas->start, canvas->end}) < 0)
+            continue;
+        char *classes = mem_format("shade %s", e->colour);
+        canvas_span(canvas, e->span.start, e->span.end, !own || e == own ? classes : "other");
+        free(classes);
+    }
 }

@@ -1,9 +1,7 @@
 /* An SVG frame with a time axis, shared by the timeline and the plots. */
 #pragma once
 
-#include "report/episode.h"
-
-enum { VERDICT_COLOURS = 6 };
+#include "report/document.h"
 
 struct canvas {
     struct buf *to;
@@ -19,5 +17,11 @@ double round_step(double least);
 void canvas_time_axis(const struct canvas *canvas, bool labelled);
 /* Draws a full-height rectangle with these CSS classes, at least wide enough to see. */
 void canvas_span(const struct canvas *canvas, double start, double end, const char *classes);
-/* Returns the CSS class that gives an episode its colour. */
-const char *verdict_class(const struct episode *episode);
+/* Does the same, with a title that shows when it is pointed at, and a tag in it if that fits. */
+void canvas_mark(const struct canvas *canvas, struct span span, const char *classes,
+                 const char *title, const char *tag);
+/* Marks each of a node's entries, with a link to it. */
+void canvas_entries(const struct canvas *canvas, const struct document *document, const char *node);
+/* Shades them: all in their colours, or only `own`, if that is given. */
+void canvas_shade(const struct canvas *canvas, const struct document *document, const char *node,
+                  const struct entry *own);

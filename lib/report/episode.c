@@ -127,7 +127,7 @@ static void quote_evidence(struct episode *episode, const struct verdict_log *lo
             best = window;
     }
     if (best && best->evidence != NOT_FOUND)
-        episode->evidence = log->statements.items[best->evidence];
+        episode->evidence.text = log->statements.items[best->evidence];
     if (best && best->culprit != NOT_FOUND)
         episode->culprit = log->statements.items[best->culprit];
     if (gravest && gravest->advice != NOT_FOUND)
@@ -161,6 +161,7 @@ static void backdate(struct report *report, struct episode *episode)
         earliest = episode[-1].end;
     if (since < episode->start)
         episode->start = fmin(episode->start, fmax(since, earliest));
+    episode->evidence.time = episode->start;
 }
 
 /* Splits an alarm into episodes where another verdict takes over. Unlike a vote, this does not

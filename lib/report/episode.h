@@ -5,6 +5,13 @@
 
 enum { MAX_TOP_METRICS = 16 };
 
+struct narrative_line {
+    double time;
+    const char *text;
+    bool is_essential; /* a short account keeps it */
+    bool tells_lead;
+};
+
 /* A metric's attributions, aggregated over an episode. */
 struct top_metric {
     struct attribution peak; /* the one of greatest effect, but with the mean share */
@@ -25,8 +32,9 @@ struct episode {
     double confidence, score_ratio; /* the mean and the greatest */
     struct top_metric top_metrics[MAX_TOP_METRICS];
     size_t top_count;
-    const char *evidence, *culprit, *advice; /* in the log; NULL if its rows have none */
-    struct assessment assessment;            /* of its gravest row */
+    struct narrative_line evidence;
+    const char *culprit, *advice; /* in the log, like that; NULL if its rows have none */
+    struct assessment assessment; /* of its gravest row */
 
     bool detailed;   /* it is among the most severe, which are shown in full */
     double from, to; /* the span of its samples */

@@ -66,6 +66,8 @@ void add_html_text(struct buf *to, const char *text)
 
 void add_element(struct buf *to, const char *open, const char *text, const char *close)
 {
+    if (!text)
+        return;
     buf_add_text(to, open);
     add_html_text(to, text);
     buf_add_text(to, close);

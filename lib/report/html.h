@@ -8,5 +8,5 @@ extern const char html_head[];
 
 /* Adds the text, escaped so that it is safe between tags and within a quoted attribute. */
 void add_html_text(struct buf *to, const char *text);
-/* Adds `open`, the escaped text, then `close`. */
+/* Adds `open`, the escaped text, then `close`; or nothing, if the text is NULL. */
 void add_element(struct buf *to, const char *open, const char *text, const char *close);

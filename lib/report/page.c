@@ -1,203 +1,152 @@
-#include "report/page.h"
-
-#include "frame/evidence.h"
+/* Renders a document as a page. */
 #include "io/output.h"
-#include "report/canvas.h"
+#include "report/document.h"
 #include "report/html.h"
-#include "report/phrases.h"
-#include "report/plot.h"
-#include "report/timeline.h"
 
-enum { MAX_LISTED = 500, LISTED_METRICS = 2, LISTED_CORRELATED = 3 };
+enum { FIRST_LISTED = 10, MOST_LISTED = 500, NARRATIVE_LINES = 40 };
 
-static void add_title(struct buf *to, const struct report *report)
+static void add_heading(struct buf *to, const struct document *document)
 {
-    const struct names *nodes = &report->log.nodes;
-    buf_add_text(to, phrase_outcome(report).text);
-    if (nodes->count == 1 && *nodes->items[0])
-        add_element(to, " on ", nodes->items[0], "");
+    const struct extent *extent = document->extent;
+    add_element(to, "<title>", document->headline, "</title>\n");
+    add_element(to, "<h1>", document->headline, "</h1>\n");
+    if (extent->start < extent->end) {
+        buf_add_format(to, "<p>%s", phrase_span(extent, extent->start, extent->end, NAN).text);
+        add_element(to, "", phrase_zone(extent->start).text, "</p>\n");
+    }
+    for (size_t i = 0; i < document->remarks.count; i++)
+        add_element(to, "<p class=quiet>", document->remarks.items[i], "</p>\n");
 }
 
-static void add_heading(struct buf *to, const struct report *report,
-                        const struct text_list *remarks)
+static void add_listed(struct buf *to, const struct document *document, size_t number)
 {
-    buf_add_text(to, "<title>");
-    add_title(to, report);
-    buf_add_text(to, "</title>\n<h1>");
-    add_title(to, report);
-    buf_add_format(
-        to, "</h1>\n<p>%s",
-        phrase_span(&report->extent, report->extent.start, report->extent.end, NAN).text);
-    add_element(to, "", phrase_zone(report->extent.start).text, "</p>\n");
-    for (size_t i = 0; i < remarks->count; i++)
-        add_element(to, "<p class=quiet>", remarks->items[i], "</p>\n");
-    if (report->all_clear && report->all_clear->evidence)
-        add_element(to, "<p class=quiet>", report->all_clear->evidence, "</p>\n");
-}
-
-static void add_verdict(struct buf *to, const struct report *report, const struct episode *episode)
-{
-    buf_add_format(to, "<i class=%s></i>", verdict_class(episode));
-    add_html_text(to, report->log.verdicts.items[episode->verdict]);
-}
-
-static void add_listed_episode(struct buf *to, const struct report *report, size_t number)
-{
-    const struct verdict_log *log = &report->log;
-    const struct episode *episode = &report->episodes[number - 1];
-    if (episode->detailed)
-        buf_add_format(to, "<tr><td><a href=\"#e%zu\">%zu</a><td class=nowrap>", number, number);
+    const struct entry *entry = &document->entries[number - 1];
+    double length = span_length(entry->span);
+    if (entry->is_detailed)
+        buf_add_format(to, "<tr><td class=nowrap><a href=\"#e%zu\">%zu</a>", number, number);
     else
-        buf_add_format(to, "<tr id=r%zu><td>%zu<td class=nowrap>", number, number);
-    add_verdict(to, report, episode);
-    if (log->nodes.count > 1)
-        add_element(to, "<td>", log->nodes.items[episode->node], "");
-    buf_add_format(to, "<td class=nowrap>%s<td class=nowrap>%s<td class=nowrap>%s<td>%s<td>",
-                   phrase_time(&report->extent, episode->start, NAN).text,
-                   phrase_time(&report->extent, episode->end, episode->start).text,
-                   phrase_duration(&report->extent, episode->end - episode->start).text,
-                   isnan(episode->confidence) ? "" : phrase_number(episode->confidence, 2).text);
-    if (episode->evidence)
-        add_element(to, "", episode->evidence, " ");
-    if (unnamed_culprit(episode->evidence, episode->culprit))
-        add_element(to, "(", episode->culprit, ") ");
-    size_t shown[SHOWN_METRICS],
-        count = min_size(shown_metrics(&report->log, episode, shown), LISTED_METRICS);
-    for (size_t i = 0; i < count; i++)
-        add_element(to, i ? ", " : "", log->terms.items[episode->top_metrics[shown[i]].peak.metric],
-                    "");
-    buf_add_char(to, '\n');
+        buf_add_format(to, "<tr id=r%zu><td class=nowrap>%zu", number, number);
+    buf_add_format(to, "<td class=nowrap><i class=%s></i>", entry->colour);
+    add_html_text(to, entry->verdict);
+    add_element(to, "<td class=nowrap>", document->has_nodes ? entry->node : NULL, "");
+    if (document->has_assessments)
+        buf_add_format(to, "<td class=nowrap>%s<td class=nowrap>%s<td class=nowrap>%s",
+                       text_or(severity_names[entry->assessment.severity], ""),
+                       text_or(scope_names[entry->assessment.scope], ""),
+                       text_or(action_names[entry->assessment.action], ""));
+    buf_add_format(to, "<td class=nowrap>%s<td class=nowrap>%s",
+                   phrase_time(document->extent, entry->span.start, NAN).text,
+                   length > 0 ? phrase_duration(document->extent, length).text : "");
+    add_element(to, "<td>", text_or(entry->gist, ""), "\n");
 }
 
-/* Returns what to call the report's reasons. */
-static const char *reasons_noun(const struct verdict_log *log)
-{
-    for (size_t i = 0; i < log->attribution_count; i++)
-        if (!attribution_is_state(&log->attributions[i]))
-            return "metrics";
-    return log->attribution_count ? "states" : "metrics";
-}
-
-static void add_list(struct buf *to, const struct report *report)
+static void add_table(struct buf *to, const struct document *document, size_t first, size_t end)
 {
     buf_add_format(
-        to,
-        "<div "
-        "class=list><table>\n<tr><th><th>Verdict%s<th>Start<th>End<th>Length<th>Confidence<"
-        "th>%s%s\n",
-        report->log.nodes.count > 1 ? "<th>Node" : "",
-        report->log.has_evidence ? "Evidence" : "Leading ",
-        report->log.has_evidence ? "" : reasons_noun(&report->log));
-    for (size_t i = 0; i < report->count; i++)
-        if (report->count <= MAX_LISTED || report->episodes[i].detailed)
-            add_listed_episode(to, report, i + 1);
+        to, "<div class=list><table>\n<tr><th><th>Verdict%s%s<th>Start<th>Length<th>Evidence\n",
+        document->has_nodes ? "<th>Node" : "",
+        document->has_assessments ? "<th>Severity<th>Scope<th>Action" : "");
+    for (size_t i = first; i < end; i++)
+        if (i < MOST_LISTED || document->entries[i].is_detailed)
+            add_listed(to, document, i + 1);
     buf_add_text(to, "</table></div>\n");
-    if (report->count > MAX_LISTED)
-        buf_add_text(to, "<p class=quiet>Only the gravest are listed.</p>\n");
 }
 
-static void add_correlated(struct buf *to, const struct report *report,
-                           const struct episode *episode, size_t number)
+static void add_list(struct buf *to, const struct document *document)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < episode->top_count; i++)
-        if (i != number && episode->top_metrics[i].group == episode->top_metrics[number].group &&
-            ++count <= LISTED_CORRELATED)
-            add_element(to, count > 1 ? ", " : "<p class=\"quiet small\">In step with it: ",
-                        report->log.terms.items[episode->top_metrics[i].peak.metric], "");
-    if (count > LISTED_CORRELATED)
-        buf_add_format(to, " and %zu more", count - LISTED_CORRELATED);
-    buf_add_text(to, count ? "</p>" : "");
-}
-
-static void add_figure(struct buf *to, const struct report *report, const struct episode *episode,
-                       size_t number)
-{
-    char *const *terms = report->log.terms.items;
-    const struct top_metric *top = &episode->top_metrics[number];
-    struct buf text = {0};
-    add_metric_description(&text, report, top);
-    add_element(to, "<figure><figcaption><b>", terms[top->peak.metric], "</b>");
-    add_element(to, "<br>", buf_text(&text), "</figcaption>\n");
-    plot_top_metric(to, report, episode, number);
-    if (prefers_samples(report, top)) {
-        text.length = 0;
-        add_feature_description(&text, report, top);
-        add_element(to, "<p class=\"quiet small\">The model saw: ", buf_text(&text), "</p>");
-    }
-    buf_free(&text);
-    add_correlated(to, report, episode, number);
-    buf_add_text(to, "</figure>\n");
-}
-
-static void add_figures(struct buf *to, const struct report *report, const struct episode *episode)
-{
-    size_t shown[SHOWN_METRICS], count = shown_metrics(&report->log, episode, shown);
-    buf_add_text(to, "<div class=plots>\n");
-    for (size_t i = 0; i < count; i++)
-        add_figure(to, report, episode, shown[i]);
-    buf_add_text(to, "</div>");
-    if (count && episode->sample_count) {
-        buf_add_text(to, "<p class=\"key quiet\"><span><i class=band></i>healthy range</span>");
-        if (episode != report->all_clear)
-            buf_add_format(to, "<span><i class=\"shade %s\"></i>this episode</span>",
-                           verdict_class(episode));
-        if (report->count > 1)
-            buf_add_text(to, "<span><i class=other></i>other episodes</span>");
-        buf_add_text(to, "</p>");
+    size_t count = document->count + document->left_out;
+    buf_add_format(to, "<section><h2>%s</h2>\n",
+                   document->is_ranked ? "Findings, the gravest first" : "Episodes");
+    add_table(to, document, 0, min_size(count, FIRST_LISTED));
+    if (count > FIRST_LISTED) {
+        buf_add_format(to, "<details><summary>%zu more</summary>\n", count - FIRST_LISTED);
+        add_table(to, document, FIRST_LISTED, document->count);
+        buf_add_text(to, count > MOST_LISTED ? "<p class=quiet>The rest are not listed.</p>" : "");
+        buf_add_text(to, "</details>\n");
     }
     buf_add_text(to, "</section>\n");
 }
 
-static void add_node_name(struct buf *to, const struct report *report,
-                          const struct episode *episode)
+static void add_narrative(struct buf *to, const struct document *document,
+                          const struct entry *entry)
 {
-    if (report->log.nodes.count > 1)
-        add_element(to, " on ", report->log.nodes.items[episode->node], "");
-}
-
-static void add_detail(struct buf *to, const struct report *report, size_t number)
-{
-    const struct episode *episode = &report->episodes[number - 1];
-    buf_add_format(to, "<section id=e%zu><h2>%zu. ", number, number);
-    add_verdict(to, report, episode);
-    add_node_name(to, report, episode);
-    buf_add_format(to, "</h2>\n<p class=quiet>%s; %s</p>\n",
-                   phrase_span(&report->extent, episode->start, episode->end, NAN).text,
-                   phrase_certainty(report, episode).text);
-    if (episode->evidence)
-        add_element(to, "<p>", episode->evidence, "</p>\n");
-    if (episode->culprit)
-        add_element(to, "<p>Culprit: <b>", episode->culprit, "</b></p>\n");
-    add_figures(to, report, episode);
-}
-
-static void add_page(struct buf *to, const struct report *report, const struct text_list *remarks)
-{
-    buf_add_text(to, html_head);
-    add_heading(to, report, remarks);
-    buf_add_text(to, "<section>\n");
-    timeline_draw(to, report);
-    if (report->count)
-        add_list(to, report);
-    if (report->brief_alarms)
-        buf_add_format(to, "<p class=\"quiet small\">%s</p>\n", phrase_brief_alarms(report).text);
-    buf_add_text(to, "</section>\n");
-    for (size_t i = 0; i < report->most_severe_count; i++)
-        add_detail(to, report, report->most_severe[i] + 1);
-    if (report->all_clear && report->all_clear->top_count) {
-        buf_add_format(to, "<section><h2>The %s that weighed most", reasons_noun(&report->log));
-        add_node_name(to, report, report->all_clear);
-        buf_add_text(to, "</h2>\n");
-        add_figures(to, report, report->all_clear);
+    double previous = NAN;
+    buf_add_text(to, "<table class=story>\n");
+    for (size_t i = 0; i < entry->line_count; i++) {
+        const struct narrative_line *line = &entry->lines[i];
+        if (!is_in_short_narrative(entry->lines, entry->line_count, i, NARRATIVE_LINES))
+            continue;
+        buf_add_format(to, "<tr><td class=nowrap>%s<td>",
+                       phrase_time(document->extent, line->time, previous).text);
+        bool is_bold = line->tells_lead && entry->line_count > 1;
+        add_element(to, is_bold ? "<b>" : "", line->text, is_bold ? "</b>\n" : "\n");
+        previous = line->time;
     }
-    buf_add_text(to, "</html>\n");
+    buf_add_text(to, "</table>\n");
 }
 
-int page_write(const struct report *report, const struct text_list *remarks, const char *path,
-               struct error *err)
+void page_add_figures(struct buf *to, const struct entry *entry)
+{
+    bool has_plots = false;
+    buf_add_text(to, entry->figure_count ? "<div class=plots>\n" : "");
+    for (const struct figure *f = entry->figures; f < entry->figures + entry->figure_count; f++) {
+        add_element(to, "<figure><figcaption><b>", f->label, "</b> ");
+        add_element(to, "", text_or(f->caption, ""), "</figcaption>\n");
+        buf_add_text(to, text_or(f->svg, ""));
+        add_element(to, "<p class=\"quiet small\">", f->footnote, "</p>");
+        buf_add_text(to, "</figure>\n");
+        has_plots |= f->svg != NULL;
+    }
+    buf_add_text(to, entry->figure_count ? "</div>" : "");
+    buf_add_text(to, has_plots ? "<p class=\"key quiet\"><span><i class=band></i>usual range</span>"
+                               : "");
+    if (has_plots && entry->colour)
+        buf_add_format(to, "<span><i class=\"shade %s\"></i>this finding</span>", entry->colour);
+    buf_add_text(to, has_plots ? "</p></section>\n" : "</section>\n");
+}
+
+static void add_detail(struct buf *to, const struct document *document, size_t number)
+{
+    const struct entry *entry = &document->entries[number - 1];
+    char *name = entry_name(document, entry);
+    buf_add_format(to, "<section id=e%zu><h2>%zu. <i class=%s></i>", number, number, entry->colour);
+    add_element(to, "", name, "</h2>\n");
+    free(name);
+    buf_add_format(to, "<p class=quiet>%s</p>\n", phrase_entry_span(document, entry).text);
+    if (entry->line_count > 0)
+        add_narrative(to, document, entry);
+    add_element(to, "<p class=next>", entry->job, ".</p>\n");
+    add_element(to, "<p class=next>", entry->conclusion, ".</p>\n");
+    add_element(to, "<p class=next><b>Look at</b> ", entry->advice, ".</p>\n");
+    page_add_figures(to, entry);
+}
+
+static void add_lines(struct buf *to, const char *heading, const struct names *lines)
+{
+    if (lines->count == 0)
+        return;
+    buf_add_format(to, "<section><h2>%s</h2>\n<ul>\n", heading);
+    for (size_t i = 0; i < min_size(lines->count, MOST_LISTED); i++)
+        add_element(to, "<li>", lines->items[i], "\n");
+    buf_add_text(to, "</ul></section>\n");
+}
+
+int document_write_page(const struct document *document, const char *path, struct error *err)
 {
     struct buf page = {0};
-    add_page(&page, report, remarks);
+    buf_add_text(&page, html_head);
+    add_heading(&page, document);
+    if (document->count > 0)
+        add_list(&page, document);
+    else
+        add_lines(&page, "What was checked", &document->coverage);
+    buf_add(&page, document->page_overview.data, document->page_overview.length);
+    for (size_t i = 0; i < document->count; i++)
+        if (document->entries[i].is_detailed)
+            add_detail(&page, document, i + 1);
+    add_lines(&page, "Context", &document->context);
+    if (document->count > 0)
+        add_lines(&page, "What was checked", &document->coverage);
+    buf_add_text(&page, "</html>\n");
     return write_whole_file(&page, path, err);
 }

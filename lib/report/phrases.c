@@ -133,37 +133,30 @@ struct phrase phrase_zone(double seconds)
     return is_date(seconds) ? phrase_clock(seconds, ", %Z") : (struct phrase){{0}};
 }
 
-struct phrase phrase_outcome(const struct report *report)
+void add_outcome(struct buf *to, size_t count, const char *noun, const char *if_none,
+                 size_t troubled, const struct names *nodes)
 {
-    size_t nodes = report->log.nodes.count, affected = 0;
-    for (size_t i = 0; i < report->count; i++)
-        affected += i == 0 || report->episodes[i].node != report->episodes[i - 1].node;
-    if (report->count == 0)
-        return nodes > 1 ? phrase_of("Nothing unusual on %zu nodes", nodes)
-                         : phrase_of("Nothing unusual");
-    return nodes > 1 ? phrase_of("%zu episode%s on %zu of %zu nodes", report->count,
-                                 plural(report->count), affected, nodes)
-                     : phrase_of("%zu episode%s", report->count, plural(report->count));
+    if (count > 0)
+        buf_add_format(to, "%zu %s%s", count, noun, plural(count));
+    else
+        buf_add_text(to, if_none);
+    if (nodes->count > 1 && count > 0)
+        buf_add_format(to, " on %zu of %zu nodes", troubled, nodes->count);
+    else if (nodes->count > 1)
+        buf_add_format(to, " on %zu nodes", nodes->count);
+    else if (nodes->count == 1 && *nodes->items[0])
+        buf_add_format(to, " on %s", nodes->items[0]);
 }
 
-struct phrase phrase_certainty(const struct report *report, const struct episode *episode)
+void add_certainty(struct buf *to, const struct report *report, const struct episode *episode)
 {
-    bool most_severe = report->count > 1 && episode == &report->episodes[report->most_severe[0]];
-    struct phrase phrase = phrase_of(
-        "%sconfidence %s", most_severe ? "the gravest; " : "",
-        isnan(episode->confidence) ? "not given" : phrase_number(episode->confidence, 2).text);
-    return episode->score_ratio > 1 && isfinite(episode->score_ratio)
-               ? phrase_of("%s, score up to %s times the threshold", phrase.text,
-                           phrase_number(episode->score_ratio, episode->score_ratio < 10).text)
-               : phrase;
-}
-
-struct phrase phrase_brief_alarms(const struct report *report)
-{
-    size_t count = report->brief_alarms;
-    return count
-               ? phrase_of("%zu alarm%s too brief to count.", count, count == 1 ? " was" : "s were")
-               : (struct phrase){{0}};
+    if (report->count > 1 && episode == &report->episodes[report->most_severe[0]])
+        buf_add_format(to, "%sThe gravest", to->length ? ". " : "");
+    if (!isnan(episode->confidence))
+        buf_add_format(to, "%sConfidence %.2f", to->length ? ". " : "", episode->confidence);
+    if (episode->score_ratio > 1 && isfinite(episode->score_ratio))
+        buf_add_format(to, "%sScore up to %s times the threshold", to->length ? ". " : "",
+                       phrase_number(episode->score_ratio, episode->score_ratio < 10).text);
 }
 
 static const char *feature_of(const struct report *report, const struct top_metric *top)

@@ -29,13 +29,12 @@ struct phrase phrase_clock(double seconds, const char *format);
 struct phrase phrase_zone(double seconds);
 /* Returns "FROM to TO (LENGTH)". */
 struct phrase phrase_span(const struct extent *extent, double start, double end, double after);
-/* Returns a headline such as "2 episodes on 1 of 3 nodes" or "Nothing unusual". */
-struct phrase phrase_outcome(const struct report *report);
+/* Adds a headline such as "2 episodes on 1 of 3 nodes" or "Nothing unusual on n07". */
+void add_outcome(struct buf *to, size_t count, const char *noun, const char *if_none,
+                 size_t troubled, const struct names *nodes);
 /* Says whether the episode is the most severe, its confidence, and how far its anomaly score went
  * past the threshold. */
-struct phrase phrase_certainty(const struct report *report, const struct episode *episode);
-/* Says how many alarms were too brief to count. It is empty if none was. */
-struct phrase phrase_brief_alarms(const struct report *report);
+void add_certainty(struct buf *to, const struct report *report, const struct episode *episode);
 
 /* Returns whether the metric's feature measures its level, as the median does. */
 bool feature_is_level(const struct report *report, const struct top_metric *top);

@@ -1,5 +1,8 @@
 #include "report/series_plot.h"
 
+#include "report/html.h"
+
+enum { FIGURE_WIDTH = 520, FIGURE_HEIGHT = 150, FIGURE_LEFT = 62, FIGURE_RIGHT = 496 };
 enum { MAX_DOTS = 50, MAX_OVERSHOOT = 2, TICK_PIXELS = 25 };
 
 #define POINTS_A_PIXEL 0.7
@@ -18,14 +21,14 @@ static double plot_y(const struct plot *plot, double value)
 }
 
 void plot_gather(struct plot *plot, const double *samples, size_t count, size_t stride,
-                 size_t place, double period)
+                 size_t place, double period, double shift)
 {
     double most = (plot->canvas.right - plot->canvas.left) * POINTS_A_PIXEL;
     double width = (double)count > most ? (plot->canvas.end - plot->canvas.start) / most : 0;
     double opened = -INFINITY, latest = -INFINITY, members = 0;
     plot->points = NEW(struct point, count);
     for (size_t at = 0; at < count; at++) {
-        double time = samples[at * stride], value = samples[at * stride + place];
+        double time = samples[at * stride] + shift, value = samples[at * stride + place];
         if (isnan(value))
             continue;
         if (plot->count == 0 || time - opened >= width) {
@@ -98,10 +101,37 @@ void plot_draw(const struct plot *plot)
     buf_add_format(to, "\"/>");
 }
 
-void plot_band(const struct plot *plot, double low, double high)
+static void plot_band(const struct plot *plot, double low, double high)
 {
     const struct canvas *canvas = &plot->canvas;
     double top = plot_y(plot, high), height = plot_y(plot, low) - top, thick = fmax(height, 5);
     buf_add_format(canvas->to, "<rect class=band x=%.0f y=%.1f width=%.0f height=%.1f />",
                    canvas->left, top - (thick - height) / 2, canvas->right - canvas->left, thick);
+}
+
+struct plot figure_plot(struct span shown)
+{
+    return (struct plot){
+        .canvas = {NULL, FIGURE_LEFT, FIGURE_RIGHT, 4, FIGURE_HEIGHT - 20, shown.start, shown.end}};
+}
+
+void plot_as_figure(struct plot *plot, struct unit unit, double low, double high,
+                    struct document *document, const struct entry *entry, struct figure *figure)
+{
+    struct buf svg = {0};
+    plot->canvas.to = &svg;
+    if (plot->count > 0) {
+        buf_add_format(&svg, "<svg viewBox=\"0 0 %d %d\" role=img ", FIGURE_WIDTH, FIGURE_HEIGHT);
+        add_element(&svg, "aria-label=\"", figure->label, " over time\">");
+        canvas_time_axis(&plot->canvas, true);
+        plot_value_axis(plot, unit);
+        if (low <= high)
+            plot_band(plot, low, high);
+        canvas_shade(&plot->canvas, document, entry->node, entry);
+        plot_draw(plot);
+        buf_add_text(&svg, "</svg>\n");
+    }
+    figure->svg = document_keep(document, &svg);
+    free(plot->points);
+    *plot = (struct plot){0};
 }

@@ -6,7 +6,7 @@
 #include "report/phrases.h"
 
 enum { WIDTH = 1060, LEFT = 62, RIGHT = 1036, STRIP = 20, CURVE = 56, AXIS = 20 };
-enum { MAX_NODES = 24, MAX_CURVES = 3, NUMBER_PIXELS = 9 };
+enum { MAX_NODES = 24, MAX_CURVES = 3 };
 
 /* The range of the log's windows that belongs to one node. */
 struct window_range {
@@ -58,37 +58,22 @@ static void draw_curve(const struct canvas *canvas, const struct verdict_log *lo
         scored ? "threshold" : "50%");
 }
 
-static void draw_strip(const struct canvas *canvas, const struct report *report,
-                       struct window_range node)
+static void draw_strip(const struct canvas *canvas, const struct document *document,
+                       const struct verdict_log *log, struct window_range node)
 {
-    const struct verdict_log *log = &report->log;
     for (size_t first = node.first, end; first < node.end; first = end) {
         for (end = first + 1; window_follows(log, end);)
             end++;
         canvas_span(canvas, log->windows[first].start, log->windows[end - 1].end, "band");
     }
-    for (size_t i = 0; i < report->count; i++) {
-        const struct episode *episode = &report->episodes[i];
-        if (episode->node != log->windows[node.first].node)
-            continue;
-        buf_add_format(canvas->to, "<a href=\"#%c%zu\"><title>%zu. ", episode->detailed ? 'e' : 'r',
-                       i + 1, i + 1);
-        add_html_text(canvas->to, log->verdicts.items[episode->verdict]);
-        buf_add_format(canvas->to, ", %s</title>",
-                       phrase_span(&report->extent, episode->start, episode->end, NAN).text);
-        canvas_span(canvas, episode->start, episode->end, verdict_class(episode));
-        double left = canvas_x(canvas, episode->start), right = canvas_x(canvas, episode->end);
-        if (right - left > NUMBER_PIXELS * (double)strlen(phrase_number((double)i + 1, 0).text))
-            buf_add_format(canvas->to, "<text class=\"mid tag\" x=%.1f y=%.0f>%zu</text>",
-                           (left + right) / 2, canvas->bottom - 6, i + 1);
-        buf_add_format(canvas->to, "</a>");
-    }
+    canvas_entries(canvas, document, log->nodes.items[log->windows[node.first].node]);
 }
 
-static void draw_node(struct buf *to, const struct report *report, struct window_range node,
-                      bool labelled)
+static void draw_node(struct document *document, const struct report *report,
+                      struct window_range node, bool labelled)
 {
     const struct verdict_log *log = &report->log;
+    struct buf *to = &document->page_overview;
     const struct predicted_window *first = &log->windows[node.first];
     bool curved = has_curve(log);
     int top = curved ? CURVE + 4 : 0;
@@ -105,7 +90,7 @@ static void draw_node(struct buf *to, const struct report *report, struct window
                    top + STRIP + (labelled ? AXIS : 0));
     canvas_time_axis(&canvas, labelled);
     canvas.top = top;
-    draw_strip(&canvas, report, node);
+    draw_strip(&canvas, document, log, node);
     canvas.top = 0;
     canvas.bottom = CURVE;
     if (curved)
@@ -132,8 +117,10 @@ static size_t choose_nodes(const struct report *report, bool *chosen)
     return last;
 }
 
-void timeline_draw(struct buf *to, const struct report *report)
+void timeline_draw(struct document *document, const struct report *report)
 {
+    struct buf *to = &document->page_overview;
+    buf_add_text(to, "<section>\n");
     const struct verdict_log *log = &report->log;
     bool *chosen = NEW(bool, log->nodes.count);
     size_t last = choose_nodes(report, chosen);
@@ -142,7 +129,7 @@ void timeline_draw(struct buf *to, const struct report *report)
         while (node.end < log->count && log->windows[node.end].node == number)
             node.end++;
         if (chosen[number])
-            draw_node(to, report, node, number == last);
+            draw_node(document, report, node, number == last);
     }
     buf_add_format(to, "<p class=\"key quiet\"><span><i class=band></i>healthy</span>");
     if (has_curve(log))
@@ -154,5 +141,6 @@ void timeline_draw(struct buf *to, const struct report *report)
     if (hidden)
         buf_add_format(to, "<p class=quiet>Not drawn: %zu more node%s.</p>\n", hidden,
                        plural(hidden));
+    buf_add_text(to, "</section>\n");
     free(chosen);
 }

@@ -1,6 +1,6 @@
 /* Draws the whole log as a timeline: a strip for each node, with its episodes. */
 #pragma once
 
-#include "report/episode.h"
+#include "report/document.h"
 
-void timeline_draw(struct buf *to, const struct report *report);
+void timeline_draw(struct document *document, const struct report *report);

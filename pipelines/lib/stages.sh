@@ -31,17 +31,24 @@ end_stages() {
     ends_within 50 "${stages[@]}" || true
 }
 
-# await_pipeline: of the latest job, which is in the background. Its status is the script's, unless SIGTERM ends it.
+# Bash loses the status of a stage that ends just as a signal comes, and may run the trap only later.
+wait_for() {
+    wait "$1" && return
+    local status=$?
+    ((status == 127 || status < 0)) || return $status
+}
+
+# await_pipeline: the latest job. Its status is the script's, unless SIGTERM ends it.
 await_pipeline() {
     local last=$! signal='' status=0
     trap signal=INT INT
     trap signal=TERM TERM
-    wait $last || status=$?
+    wait_for $last || status=$?
     [ "$signal" ] || return $status
     end_stages 20
     if [ "$signal" = INT ]; then
-        # Bash loses the status of a stage that ends just as the signal comes.
-        wait $last || { status=$? && ((status == 127 || status == 255)) || return $status; }
+        # A stage that has had no row yet ends at once, and closes its pipe.
+        wait_for $last || { status=$? && ((status == 141)) || return $status; }
         return 0
     fi
     trap - TERM

@@ -104,7 +104,7 @@ said() { tscat --where predicted=anomalous | columns "$1" | sed -n 3p; }
     IFS=, read -r value low high < <(said value2,low2,high2 <rows)
     holds "$value < 13 && $low > 97 && $low < 99 && $high > 101 && $high < 103"
     tscat --where predicted=anomalous --print evidence rows | sed -n 3p | grep -E '^a.? is up at .*, with a.?, a.?; b is down at'
-    tsreport rows | grep -E '^    b +down to'
+    tsreport rows | grep -E '^   b +down to'
 }
 
 @test "--false-alarms sets how many a noisy node gives" {

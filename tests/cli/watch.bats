@@ -136,9 +136,9 @@ stolen() {
     is "$(tsreport --to csv x.csv | columns start,end,predicted,evidence,culprit)" \
         '2,15,fd-leak,Seen at 15,<b>' '15,25,oom-kill,Seen at 25,<b>'
     tsreport --html page.html x.csv >text
-    grep -A 1 -x '    Seen at 15' text | grep -x '    Culprit: <b>'
+    grep -B 1 -x '   Seen at 15' text | grep -F '1. fd-leak (<b>)'
     grep -F 'Seen at 15' page.html
-    grep -F 'Culprit: <b>&#60;b&#62;</b>' page.html
+    grep -F 'fd-leak (&#60;b&#62;)' page.html
     is "$(checks fd-leak fd-leak fd-leak | sed '$s/lmp/cron/' | tsreport --to csv | columns evidence,culprit)" 'Seen at 10,lmp'
     checks healthy healthy | tsreport | grep -x 'All clear'
 }

@@ -5,7 +5,7 @@
 #include "report/series_plot.h"
 
 enum { WIDTH = 1060, LEFT = 66, RIGHT = 1036, STRIP = 18, LANE = 56, TITLE = 20, AXIS = 22 };
-enum { MOST_LANES = 7, MEMORY_LANE = 1, NUMBER_PIXELS = 8, MOST_MARKS = 2000 };
+enum { MOST_LANES = 7, MEMORY_LANE = 1, MOST_MARKS = 2000 };
 
 /* A lane shows the first of its signals that the node has. */
 static const char *const lanes[][5] = {
@@ -17,17 +17,12 @@ static const char *const lanes[][5] = {
     {"power.draw", "temp.cpu"},
 };
 
-static const char *class_of(const struct detection *detection, enum severity severity)
+const char *detection_colour(const struct detection *detection, enum severity severity)
 {
     return severity == SEVERITY_CRITICAL                       ? "v0"
            : !is_harm(detection)                               ? "v1"
            : detection->check || detection->origin == BY_MODEL ? "v3"
                                                                : "v2";
-}
-
-const char *finding_class(const struct finding *finding)
-{
-    return class_of(finding->lead, finding->assessment.severity);
 }
 
 static struct unit axis_unit(const struct metric_unit *unit, const struct plot *plot)
@@ -48,53 +43,27 @@ static void gather(struct plot *plot, const struct trace *trace, size_t metric)
         if (isnan(values[row]))
             continue;
         if (taken > 0)
-            spacing = fmin(spacing, trace->times[row] + trace->period / 2 - samples[2 * taken - 2]);
-        samples[2 * taken] = trace->times[row] + trace->period / 2;
+            spacing = fmin(spacing, trace->times[row] - samples[2 * taken - 2]);
+        samples[2 * taken] = trace->times[row];
         samples[2 * taken++ + 1] = values[row];
     }
     plot_gather(plot, samples, taken, 2, 1,
-                2 * fmax(trace->period, isfinite(spacing) ? spacing : 0));
+                2 * fmax(trace->period, isfinite(spacing) ? spacing : 0), trace->period / 2);
     free(samples);
 }
 
-static void shade_findings(const struct canvas *canvas, const struct investigation *investigation,
-                           size_t node, const struct finding *own)
-{
-    for (size_t i = 0; i < min_size(investigation->findings.count, MOST_MARKS); i++) {
-        const struct finding *finding = &investigation->findings.items[i];
-        if (finding->node != node ||
-            shared_length(finding->span, (struct span){canvas->start, canvas->end}) < 0 ||
-            (finding != own && finding_is_standing(finding)))
-            continue;
-        char *classes = mem_format("shade %s", finding_class(finding));
-        canvas_span(canvas, finding->span.start, finding->span.end,
-                    !own || finding == own ? classes : "other");
-        free(classes);
-    }
-}
-
-void draw_reason(struct buf *to, const struct investigation *investigation,
-                 const struct finding *finding, const struct difference *reason)
+void draw_reason(struct document *document, const struct entry *entry, struct figure *figure,
+                 const struct investigation *investigation, const struct finding *finding,
+                 const struct difference *reason)
 {
     const struct trace *trace = trace_of(investigation, finding->node);
-    struct span shown = span_shown(investigation, finding);
-    struct plot plot = {
-        .canvas = {to, FIGURE_LEFT, FIGURE_RIGHT, 4, FIGURE_HEIGHT - 20, shown.start, shown.end}};
+    struct plot plot = figure_plot(span_shown(investigation, finding));
+    if (!trace_values(trace, reason->metric))
+        return;
     gather(&plot, trace, reason->metric);
-    if (plot.count > 0) {
-        plot_fit(&plot, reason->low, reason->high, reason->value);
-        buf_add_format(to, "<svg viewBox=\"0 0 %d %d\" role=img ", FIGURE_WIDTH, FIGURE_HEIGHT);
-        add_element(to, "aria-label=\"", metric_label(&investigation->metrics, reason->metric),
-                    " over time\">");
-        canvas_time_axis(&plot.canvas, true);
-        plot_value_axis(&plot, axis_unit(&trace->series[reason->metric].unit, &plot));
-        if (reason->low <= reason->high)
-            plot_band(&plot, reason->low, reason->high);
-        shade_findings(&plot.canvas, investigation, finding->node, finding);
-        plot_draw(&plot);
-        buf_add_text(to, "</svg>\n");
-    }
-    free(plot.points);
+    plot_fit(&plot, reason->low, reason->high, reason->value);
+    plot_as_figure(&plot, axis_unit(&trace->series[reason->metric].unit, &plot), reason->low,
+                   reason->high, document, entry, figure);
 }
 
 static void offer_lane(const struct trace *trace, size_t metric, size_t *chosen, size_t *count)
@@ -143,40 +112,6 @@ static void open_strip(struct canvas *canvas, const char *name)
     canvas_time_axis(canvas, false);
 }
 
-static void add_mark(const struct canvas *canvas, struct span span, const char *classes,
-                     const char *title)
-{
-    add_element(canvas->to, "<g><title>", title, "</title>");
-    canvas_span(canvas, span.start, span.end, classes);
-    buf_add_text(canvas->to, "</g>");
-}
-
-/* The gravest are drawn last, over the others. */
-static void draw_findings(struct canvas *canvas, const struct investigation *investigation,
-                          size_t node, size_t detailed)
-{
-    open_strip(canvas, "findings");
-    canvas_span(canvas, canvas->start, canvas->end, "other");
-    for (int is_standing = 1; is_standing >= 0; is_standing--) {
-        for (size_t i = min_size(investigation->findings.count, MOST_MARKS); i-- > 0;) {
-            const struct finding *finding = &investigation->findings.items[i];
-            if (finding->node != node || finding_is_standing(finding) != is_standing)
-                continue;
-            char *title = mem_format("%zu. %s, %s", i + 1, finding->verdict,
-                                     phrase_finding_span(investigation, finding).text);
-            buf_add_format(canvas->to, "<a href=\"#%c%zu\">", i < detailed ? 'e' : 'r', i + 1);
-            add_mark(canvas, finding->span, finding_class(finding), title);
-            double left = canvas_x(canvas, finding->span.start),
-                   right = canvas_x(canvas, finding->span.end);
-            if (right - left > NUMBER_PIXELS * (double)strcspn(title, " "))
-                buf_add_format(canvas->to, "<text class=\"mid tag\" x=%.1f y=%.0f>%zu</text>",
-                               (left + right) / 2, canvas->bottom - 5, i + 1);
-            buf_add_text(canvas->to, "</a>");
-            free(title);
-        }
-    }
-}
-
 static void draw_events(struct canvas *canvas, const struct investigation *investigation,
                         size_t node)
 {
@@ -193,8 +128,8 @@ static void draw_events(struct canvas *canvas, const struct investigation *inves
         char *title = mem_format(
             "%s: %s", phrase_time(&investigation->extent, detection->span.start, NAN).text,
             text_or(detection->evidence, text_or(detection->culprit, "")));
-        add_mark(canvas, (struct span){detection->span.start, detection->span.start},
-                 class_of(detection, detection->assessment.severity), title);
+        canvas_mark(canvas, (struct span){detection->span.start, detection->span.start},
+                    detection_colour(detection, detection->assessment.severity), title, NULL);
         free(title);
     }
 }
@@ -210,18 +145,13 @@ static void draw_jobs(struct canvas *canvas, const struct investigation *investi
             continue;
         if (drawn++ == 0)
             open_strip(canvas, "jobs");
-        add_mark(canvas, (struct span){job->span.start, job->span.end - pixel}, "job", job->title);
-        double left = canvas_x(canvas, job->span.start), right = canvas_x(canvas, job->span.end);
-        if (right - left > NUMBER_PIXELS * (double)strlen(job->id)) {
-            buf_add_format(canvas->to, "<text class=\"mid lane\" x=%.1f y=%.0f>",
-                           (left + right) / 2, canvas->bottom - 5);
-            add_element(canvas->to, "", job->id, "</text>");
-        }
+        canvas_mark(canvas, (struct span){job->span.start, job->span.end - pixel}, "job",
+                    job->title, job->id);
     }
 }
 
-static void draw_lane(struct canvas *canvas, const struct investigation *investigation, size_t node,
-                      size_t metric)
+static void draw_lane(struct canvas *canvas, const struct document *document,
+                      const struct investigation *investigation, size_t node, size_t metric)
 {
     const struct trace *trace = trace_of(investigation, node);
     const struct metric_unit *unit = &trace->series[metric].unit;
@@ -238,7 +168,7 @@ static void draw_lane(struct canvas *canvas, const struct investigation *investi
     struct plot plot = {.canvas = *canvas};
     gather(&plot, trace, metric);
     canvas_time_axis(canvas, false);
-    shade_findings(canvas, investigation, node, NULL);
+    canvas_shade(canvas, document, investigation->nodes[node].name, NULL);
     if (plot.count > 0) {
         /* A signal's axis starts at 0, so that its noise does not fill the lane. */
         bool is_signal = metric < quantity_count;
@@ -250,20 +180,23 @@ static void draw_lane(struct canvas *canvas, const struct investigation *investi
     free(plot.points);
 }
 
-void draw_overview(struct buf *to, const struct investigation *investigation, size_t node,
-                   size_t detailed)
+void draw_overview(struct document *document, const struct investigation *investigation,
+                   size_t node)
 {
+    struct buf *to = &document->page_overview;
     const struct extent *extent = &investigation->extent;
     if (!(extent->start < extent->end))
         return;
     struct buf drawing = {0};
     struct canvas canvas = {&drawing, LEFT, RIGHT, 0, 0, extent->start, extent->end};
-    draw_findings(&canvas, investigation, node, detailed);
+    open_strip(&canvas, "findings");
+    canvas_span(&canvas, canvas.start, canvas.end, "other");
+    canvas_entries(&canvas, document, investigation->nodes[node].name);
     draw_events(&canvas, investigation, node);
     draw_jobs(&canvas, investigation, node);
     size_t chosen[MOST_LANES], count = choose_lanes(investigation, node, chosen);
     for (size_t i = 0; i < count; i++)
-        draw_lane(&canvas, investigation, node, chosen[i]);
+        draw_lane(&canvas, document, investigation, node, chosen[i]);
     canvas.top = canvas.bottom;
     canvas_time_axis(&canvas, true);
     buf_add_format(to, "<div class=wide><svg viewBox=\"0 0 %d %.0f\" aria-label=timeline>", WIDTH,

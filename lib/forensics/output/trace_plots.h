@@ -3,12 +3,12 @@
 
 #include "forensics/investigation.h"
 
-/* Draws a node's findings, events, jobs and main signals over one time axis. Findings up to the
- * number `detailed` link to their sections, and the others to their lines in the list. */
-void draw_overview(struct buf *to, const struct investigation *investigation, size_t node,
-                   size_t detailed);
+/* Draws a node's findings, events, jobs and main signals over one time axis. */
+void draw_overview(struct document *document, const struct investigation *investigation,
+                   size_t node);
 /* Draws one of a finding's reasons against its usual range. */
-void draw_reason(struct buf *to, const struct investigation *investigation,
-                 const struct finding *finding, const struct difference *reason);
-/* Returns the CSS class that gives a finding the colour of its severity. */
-const char *finding_class(const struct finding *finding);
+void draw_reason(struct document *document, const struct entry *entry, struct figure *figure,
+                 const struct investigation *investigation, const struct finding *finding,
+                 const struct difference *reason);
+/* Returns the CSS class that gives a detection the colour of this severity. */
+const char *detection_colour(const struct detection *detection, enum severity severity);

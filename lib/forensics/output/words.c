@@ -1,7 +1,5 @@
 #include "forensics/output/words.h"
 
-#include "base/note.h"
-
 void add_change(struct buf *to, const struct investigation *investigation, size_t node,
                 const struct difference *difference)
 {
@@ -44,71 +42,6 @@ void add_node_prefix(struct buf *to, const struct investigation *investigation, 
 {
     if (investigation->node_names.count > 1)
         buf_add_format(to, "%s: ", investigation->nodes[node].name);
-}
-
-size_t *rank_nodes(const struct investigation *investigation, size_t *troubled)
-{
-    size_t count = investigation->node_names.count, ranked = 0, *nodes = NEW(size_t, count + 1);
-    bool *is_ranked = NEW(bool, count + 1);
-    for (size_t i = 0; i < investigation->findings.count + count; i++) {
-        size_t node = i < investigation->findings.count ? investigation->findings.items[i].node
-                                                        : i - investigation->findings.count;
-        if (i == investigation->findings.count)
-            *troubled = ranked;
-        if (!is_ranked[node])
-            nodes[ranked++] = node;
-        is_ranked[node] = true;
-    }
-    free(is_ranked);
-    return nodes;
-}
-
-void add_headline(struct buf *to, const struct investigation *investigation)
-{
-    size_t count = investigation->findings.count, nodes = investigation->node_names.count,
-           troubled = 0;
-    free(rank_nodes(investigation, &troubled));
-    if (count > 0)
-        buf_add_format(to, "%zu finding%s", count, plural(count));
-    else
-        buf_add_text(to,
-                     isnan(investigation->options->around) ? "Nothing unusual" : "Nothing changed");
-    if (nodes > 1 && count > 0)
-        buf_add_format(to, " on %zu of %zu nodes", troubled, nodes);
-    else if (nodes > 1)
-        buf_add_format(to, " on %zu nodes", nodes);
-    else if (nodes == 1 && *investigation->nodes[0].name)
-        buf_add_format(to, " on %s", investigation->nodes[0].name);
-    if (!isnan(investigation->options->around))
-        buf_add_format(
-            to, " around %s",
-            phrase_time(&investigation->extent, investigation->options->around, NAN).text);
-}
-
-void add_finding_name(struct buf *to, const struct investigation *investigation,
-                      const struct finding *finding)
-{
-    buf_add_text(to, finding->verdict);
-    if (finding->culprit)
-        buf_add_format(to, " (%s)", finding->culprit);
-    if (investigation->node_names.count > 1)
-        buf_add_format(to, " on %s", investigation->nodes[finding->node].name);
-}
-
-void add_finding_assessment(struct buf *to, const struct finding *finding)
-{
-    if (is_harm(finding->lead))
-        add_assessment_words(to, finding->assessment);
-    else
-        buf_add_text(to, "Unusual, with no known harm");
-}
-
-struct phrase phrase_finding_span(const struct investigation *investigation,
-                                  const struct finding *finding)
-{
-    return span_length(finding->span) < 1e-3
-               ? phrase_time(&investigation->extent, finding->span.start, NAN)
-               : phrase_span(&investigation->extent, finding->span.start, finding->span.end, NAN);
 }
 
 static enum coverage best_coverage(const struct investigation *investigation, size_t check)
@@ -159,21 +92,6 @@ void list_coverage(const struct investigation *investigation, struct names *line
     buf_free(&checked);
     buf_free(&early);
     buf_free(&unchecked);
-}
-
-bool is_in_short_narrative(const struct finding *finding, size_t line, size_t most)
-{
-    size_t ahead = line;
-    for (size_t i = line; i < finding->narrative_length && ahead < most; i++)
-        ahead += finding->narrative[i].is_essential;
-    return finding->narrative[line].is_essential || ahead < most;
-}
-
-bool narrative_repeats_reasons(const struct finding *finding)
-{
-    const struct detection *lead = finding->lead;
-    return finding->narrative_length == 1 && finding->reason_count > 0 && is_unnamed(lead) &&
-           lead->origin != BY_PEERS;
 }
 
 struct span span_shown(const struct investigation *investigation, const struct finding *finding)

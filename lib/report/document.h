@@ -1,0 +1,65 @@
+/* A report, in the words that it will be shown in. tsreport and forensics each fill one in, and it
+ * is then rendered as text or as a page. */
+#pragma once
+
+#include "frame/keys.h"
+#include "report/phrases.h"
+
+/* A metric that shows an entry. Only the label is needed. */
+struct figure {
+    const char *label, *caption, *sparkline, *svg, *footnote;
+};
+
+/* An episode or a finding. A text may be NULL. */
+struct entry {
+    const char *verdict, *node, *culprit;
+    const char *colour; /* a CSS class */
+    struct span span;
+    struct assessment assessment;
+    const char *gist; /* for the list */
+    bool is_standing; /* it held all along, so the others are drawn over it */
+    bool is_detailed; /* only then does it need the rest */
+    const struct narrative_line *lines;
+    size_t line_count;
+    const char *job, *conclusion, *advice;
+    struct figure *figures;
+    size_t figure_count;
+};
+
+struct document {
+    const char *headline;
+    const struct extent *extent;
+    bool has_nodes, has_assessments;
+    bool is_of_instant; /* which the headline names */
+    bool is_ranked;     /* the gravest come first, and the text is cut to a screen */
+    struct names remarks;
+    struct entry *entries;
+    size_t count, left_out;
+    struct names context, coverage;          /* lines that follow the entries */
+    struct buf text_overview, page_overview; /* ready to be shown */
+    struct names texts;
+};
+
+/* Returns a copy that lasts as long as the document, or NULL for no text. Frees the buffer. */
+static inline const char *document_keep(struct document *document, struct buf *text)
+{
+    size_t number = text->length ? names_add(&document->texts, buf_text(text)) : NOT_FOUND;
+    buf_free(text);
+    return number == NOT_FOUND ? NULL : document->texts.items[number];
+}
+
+/* Adds a line to such a list as `context`. */
+void add_line(struct names *lines, const char *format, ...) PRINTF_LIKE(2);
+void document_free(struct document *document);
+/* Returns whether a short account of `most` lines has this one. */
+bool is_in_short_narrative(const struct narrative_line *lines, size_t count, size_t line,
+                           size_t most);
+/* Returns the entry's verdict, culprit and node. The caller frees it. */
+char *entry_name(const struct document *document, const struct entry *entry);
+struct phrase phrase_entry_span(const struct document *document, const struct entry *entry);
+
+void document_add_text(struct buf *to, const struct document *document);
+/* The page is one HTML file, which has no script and loads nothing. */
+MUST_CHECK int document_write_page(const struct document *document, const char *path,
+                                   struct error *err);
+void page_add_figures(struct buf *to, const struct entry *entry);

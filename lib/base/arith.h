@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Gives -1, 0 or 1, as a comparison for qsort does. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static inline uint64_t double_bits(double value)

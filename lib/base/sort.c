@@ -10,7 +10,7 @@ enum { DIGITS = 8, RADIX = 256, INSERTION_LIMIT = 32 };
 int compare_doubles(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
 }
 
 /* Returns an integer that sorts in the same order as the value. */

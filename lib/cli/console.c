@@ -8,7 +8,6 @@
 #include "base/names.h"
 #include "base/note.h"
 #include "base/progress.h"
-#include "base/stop.h"
 #include "text/escape.h"
 
 static const double quiet_seconds = 1, redraw_seconds = 0.2;

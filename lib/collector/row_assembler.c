@@ -86,9 +86,7 @@ struct readings *row_assembler_readings(struct row_assembler *assembler)
 static int by_time_then_arrival(const void *a, const void *b)
 {
     const struct reading *x = a, *y = b;
-    return x->time != y->time
-               ? (x->time > y->time) - (x->time < y->time)
-               : (x->first_value > y->first_value) - (x->first_value < y->first_value);
+    return ORDER(x->time, y->time) ?: ORDER(x->first_value, y->first_value);
 }
 
 void row_assembler_release(struct row_assembler *assembler)

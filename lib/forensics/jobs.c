@@ -27,7 +27,7 @@ static int by_node_and_start(const void *left, const void *right)
     const struct job_span *b = ((const struct timed_job *)right)->job;
     int order = a->node != b->node ? (a->node > b->node ? 1 : -1)
                                    : compare_doubles(&a->span.start, &b->span.start);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER(a, b);
 }
 
 void job_list_finish(struct job_list *list)

@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/limits.h"
-#include "base/mem.h"
 #include "base/note.h"
 #include "frame/evidence.h"
 #include "frame/prediction.h"

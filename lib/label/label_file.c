@@ -9,8 +9,6 @@
 #include "label/label_layout.h"
 #include "label/label_lock.h"
 #include "stream/reader.h"
-#include "text/escape.h"
-#include "text/number.h"
 
 struct loader {
     struct sink sink;

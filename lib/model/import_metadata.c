@@ -44,7 +44,7 @@ int import_normal_class(struct model *model, const char *name, struct error *err
 static int compare_as_numbers(const void *left, const void *right)
 {
     double a = strtod(*(char *const *)left, NULL), b = strtod(*(char *const *)right, NULL);
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static int import_labels(struct model *model, struct names *labels, struct error *err)

@@ -68,8 +68,7 @@ static void add_member(struct missing_data *missing, const struct member_model *
 static int by_weight(const void *left, const void *right)
 {
     const struct watched_metric *a = left, *b = right;
-    int order = compare_doubles(&b->weight, &a->weight);
-    return order ? order : strcmp(a->name, b->name);
+    return compare_doubles(&b->weight, &a->weight) ?: strcmp(a->name, b->name);
 }
 
 struct missing_data *missing_data_new(const struct committee *committee)

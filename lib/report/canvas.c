@@ -30,25 +30,12 @@ static double clock_step(double least)
     return DAY * round_step(fmax(least / DAY, 1));
 }
 
-static struct tm local_time(double seconds)
-{
-    struct tm local = {0};
-    localtime_r(&(time_t){(time_t)seconds}, &local);
-    return local;
-}
-
 static struct phrase clock_label(double time, double step)
 {
-    struct phrase label;
-    struct tm local =
-        local_time(step >= DAY ? time + DAY / 2.0 : time); /* noon is safe from daylight saving */
-    bool midnight = local.tm_hour == 0 && local.tm_min == 0 && local.tm_sec == 0;
-    strftime(label.text, sizeof label.text,
-             step >= DAY || midnight ? "%b %e"
-             : step >= 60            ? "%H:%M"
-                                     : "%H:%M:%S",
-             &local);
-    return label;
+    /* Noon is safe from daylight saving. */
+    if (step >= DAY || same_text(phrase_clock(time, "%T").text, "00:00:00"))
+        return phrase_clock(time + DAY / 2.0, "%b %e");
+    return phrase_clock(time, step >= 60 ? "%H:%M" : "%T");
 }
 
 void canvas_time_axis(const struct canvas *canvas, bool labelled)
@@ -56,7 +43,10 @@ void canvas_time_axis(const struct canvas *canvas, bool labelled)
     bool dated = is_date(canvas->start) && is_date(canvas->end);
     double least = (canvas->end - canvas->start) * TICK_PIXELS / (canvas->right - canvas->left);
     double step = dated ? clock_step(least) : round_step(fmax(least, 1));
-    double offset = dated ? (double)local_time(canvas->start).tm_gmtoff : 0;
+    struct tm local = {0};
+    double offset = dated && localtime_r(&(time_t){(time_t)canvas->start}, &local)
+                        ? (double)local.tm_gmtoff
+                        : 0;
     double first = ceil((canvas->start + offset) / step) * step - offset;
     for (int i = 0; i < MAX_TICKS && first + i * step <= canvas->end; i++) {
         double time = first + i * step, x = canvas_x(canvas, time);

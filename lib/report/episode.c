@@ -49,8 +49,7 @@ static double boundary_before(const struct verdict_log *log, size_t at)
 static int by_share(const void *left, const void *right)
 {
     const struct top_metric *a = left, *b = right;
-    int order = compare_doubles(&b->peak.share, &a->peak.share);
-    return order ? order : (a->peak.metric > b->peak.metric) - (a->peak.metric < b->peak.metric);
+    return compare_doubles(&b->peak.share, &a->peak.share) ?: ORDER(a->peak.metric, b->peak.metric);
 }
 
 static void add_attribution(struct top_metric *top, const struct attribution *attribution,
@@ -189,16 +188,14 @@ static double severity(const struct episode *episode)
 static void mark_most_severe(struct report *report, size_t most)
 {
     struct episode *all = report->episodes;
-    report->most_severe_count = min_size(most, report->count);
-    report->most_severe = NEW(size_t, report->most_severe_count);
-    for (size_t place = 0; place < report->most_severe_count; place++) {
+    for (size_t place = 0; place < min_size(most, report->count); place++) {
         size_t best = 0;
         for (size_t i = 0; i < report->count; i++)
             if (!all[i].detailed &&
                 (all[best].detailed || severity(&all[i]) > severity(&all[best])))
                 best = i;
         all[best].detailed = true;
-        report->most_severe[place] = best;
+        report->gravest = place == 0 ? &all[best] : report->gravest;
     }
 }
 
@@ -253,7 +250,6 @@ void report_free(struct report *report)
     if (report->all_clear)
         free(report->all_clear->samples);
     free(report->all_clear);
-    free(report->most_severe);
     free(report->episodes);
     verdict_log_free(&report->log);
 }

@@ -52,8 +52,8 @@ struct report {
     struct verdict_log log;
     struct episode *episodes; /* by node and time */
     size_t count, capacity;
-    size_t *most_severe, most_severe_count; /* the detailed episodes, the most severe first */
-    size_t brief_alarms;                    /* too short to be episodes */
+    const struct episode *gravest;
+    size_t brief_alarms; /* too short to be episodes */
     /* Only if there are no episodes: the whole log of the node most likely at fault. */
     struct episode *all_clear;
     struct extent extent;

@@ -5,7 +5,6 @@
 #include "base/sort.h"
 #include "frame/binding.h"
 #include "frame/keys.h"
-#include "report/phrases.h"
 #include "text/timestamp.h"
 
 enum { MIN_MARGIN_WINDOWS = 15, MIN_HEALTHY_SAMPLES = 5, MIN_CORRELATION_SAMPLES = 10 };

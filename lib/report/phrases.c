@@ -150,7 +150,7 @@ void add_outcome(struct buf *to, size_t count, const char *noun, const char *if_
 
 void add_certainty(struct buf *to, const struct report *report, const struct episode *episode)
 {
-    if (report->count > 1 && episode == &report->episodes[report->most_severe[0]])
+    if (report->count > 1 && episode == report->gravest)
         buf_add_format(to, "%sThe gravest", to->length ? ". " : "");
     if (!isnan(episode->confidence))
         buf_add_format(to, "%sConfidence %.2f", to->length ? ". " : "", episode->confidence);

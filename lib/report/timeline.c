@@ -3,7 +3,6 @@
 #include "base/note.h"
 #include "report/canvas.h"
 #include "report/html.h"
-#include "report/phrases.h"
 
 enum { WIDTH = 1060, LEFT = 62, RIGHT = 1036, STRIP = 20, CURVE = 56, AXIS = 20 };
 enum { MAX_NODES = 24, MAX_CURVES = 3 };

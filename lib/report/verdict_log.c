@@ -139,7 +139,7 @@ static int by_node_then_time(const void *left, const void *right)
         return a->node < b->node ? -1 : 1;
     int order = compare_doubles(&a->start, &b->start);
     order = order ? order : compare_doubles(&a->end, &b->end);
-    return order ? order : (a->verdict > b->verdict) - (a->verdict < b->verdict);
+    return order ? order : ORDER(a->verdict, b->verdict);
 }
 
 int verdict_log_read(struct verdict_log *log, struct reader *in, const char *healthy,

@@ -4,8 +4,6 @@
 
 #include "base/mem.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 struct unit {
     struct split_entry *entries;
     size_t count;
@@ -24,14 +22,14 @@ static int compare_subsets(const void *a, const void *b)
 
 static int compare_units(const void *a, const void *b)
 {
-    int order = ORDER(((const struct split_entry *)a)->unit, ((const struct split_entry *)b)->unit);
-    return order ? order : compare_rows(a, b);
+    return ORDER(((const struct split_entry *)a)->unit, ((const struct split_entry *)b)->unit)
+               ?: compare_rows(a, b);
 }
 
 static int compare_starts(const void *a, const void *b)
 {
     const struct unit *x = a, *y = b;
-    return x->start != y->start ? ORDER(x->start, y->start) : compare_rows(x->entries, y->entries);
+    return ORDER(x->start, y->start) ?: compare_rows(x->entries, y->entries);
 }
 
 static void sort_entries(struct split_entry *entries, size_t count,

@@ -1,6 +1,5 @@
 #include "stream/column_choice.h"
 
-#include "base/mem.h"
 #include "frame/binding.h"
 
 bool any_pattern_matches(const struct text_list *patterns, const char *name)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/stop.h"
 #include "collector/long_table.h"
 #include "collector/row_assembler.h"
 #include "frame/decode.h"

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/mem.h"
 #include "base/names.h"
 #include "text/number.h"
 #include "text/time_zone.h"

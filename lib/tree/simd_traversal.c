@@ -15,7 +15,7 @@ static int compare_columns(const void *a, const void *b)
 {
     uint32_t first = ((const struct pending_test *)a)->test.column,
              second = ((const struct pending_test *)b)->test.column;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static float float_at_most(double value)

@@ -2,7 +2,7 @@
 load helpers
 
 # run_examples NAME: runs the file `examples` in a copy of the fixtures. There, `tail -F` ends with its
-# file. Messages are shown only on a failure.
+# file, and a watch after a second. Messages are shown only on a failure.
 run_examples() {
     [ -s examples ]
     cp -r "$FIXTURES" "$1"
@@ -10,6 +10,12 @@ run_examples() {
     for script in "$ROOT"/pipelines/*; do
         ln -sfn "$script" "bin/vitals-${script##*/}"
     done
+    cat >bin/vitals <<END
+#!/bin/sh
+[ "\$1" = watch ] || exec "$ROOT/pipelines/vitals" "\$@"
+XDG_STATE_HOME=\$PWD timeout 1 "$ROOT/pipelines/vitals" "\$@" || [ \$? = 124 ]
+END
+    chmod +x bin/vitals
     (cd "$1" && PATH=$BATS_TEST_TMPDIR/bin:$PATH bash -euo pipefail -c 'tail() { command tail "${@/#-[fF]/-q}"; }; . ../examples' >../shown 2>../notes) ||
         { echo "$1 failed with status $?" && tail -n 20 notes && return 1; }
     rm -rf "$1"

@@ -186,7 +186,7 @@ END
         for script in "${SCRIPTS[@]}"; do "$front" "$script" -h | cmp - <(vitals "$script" -h); done
         is "$(PATH=$PWD/bin:$PATH "$front" site 'a b')" 'own a b'
         is "$(for topic in '' watch vitals-watch tsgroup rules; do PATH=$PWD/bin:$PATH "$front" help $topic; done)" \
-            '.Dt VITALS 1' '.Dt VITALS-WATCH 1' '.Dt VITALS-WATCH 1' '.Dt TSCAT 1' '.Dt VITALS-RULES 5'
+            '.Dt VITALS 1' '.Dt VITALS-WATCH 1' '.Dt VITALS-WATCH 1' '.Dt VITALS-STEPS 1' '.Dt VITALS-RULES 5'
         refuses 2 "the manual has nothing on 'x'" "$front" help x
         refuses 2 'tscheck is a filter' "$front" tscheck
         for verb in bogus lib ../bin/tscat -x; do refuses 2 "no verb '$verb'" "$front" $verb; done

@@ -203,3 +203,13 @@ two_nodes() {
     log 60 $((200 * DAY)) 'a=e()' 'b=(i % 500 == 0) * i' >long.csv
     holds "$(peak_kib tsdetect <long.csv) < $(peak_kib tsdetect <short.csv) + 3000"
 }
+
+@test "a node that has been gone for a month is forgotten, and the others are not" {
+    awk 'BEGIN { print "time,node,load"
+        for (t = 0; t < 800; t++) { print t * 3600 ",stays," t % 3; if (t < 60) print t * 3600 ",goes," t % 3 } }' >log.csv
+    head -n 700 log.csv | tsdetect --state early >rows
+    tsdetect --state late log.csv >rows
+    nodes() { zstd -dcf "$1" | grep -aoE 'stays|goes' | sort -u; }
+    is "$(nodes early)" goes stays
+    is "$(nodes late)" stays
+}

@@ -5,10 +5,13 @@ load helpers
     seq 3000000 >numbers
     mkfifo quick slow gone
     cmp quick numbers &
+    quick=$!
     { sleep 0.3 && cmp - numbers; } <slow &
+    slow=$!
     head -c 1 gone >first &
     tstee quick slow gone <numbers
-    wait %1 && wait %2
+    wait $quick
+    wait $slow
     is "$(cat first)" 1
 }
 

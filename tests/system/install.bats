@@ -20,7 +20,7 @@ vitals-experiment node results TRIM=20 SET=minimal SHARDS=2 PARTS=2 -j 2 sharded
 tsstates nagios/nagios.log | tslabel nagios/drains.csv | trueexplain train -o drain.model
 vitals-gaussians drain.model beliefs.svg
 for pipeline in "$prefix"/bin/vitals-*; do
-    "$pipeline" --help >/dev/null
+    vitals "${pipeline##*/vitals-}" --help >/dev/null
     ls "$prefix/share/man/man1/${pipeline##*/}".1*
 done
 set +eux
@@ -41,6 +41,17 @@ END
     works_from /usr
     as_root dpkg --purge vitals
     [[ ! -e /usr/bin/rftrain && ! -e /usr/share/vitals ]]
+}
+
+@test "the static tools need no library, and none of glibc's modules" {
+    make -s -C "$ROOT" static BUILD="$(realpath --relative-to "$ROOT" "$BUILT")"
+    mkdir root
+    tar -C root -xf "$BUILT"/vitals-*-static.tar.gz
+    works_from "$PWD/root/vitals"
+    lines node,a é€,1 >expected
+    for encoding in WINDOWS-1252 UTF-16; do
+        iconv -f UTF-8 -t $encoding expected | as_root chroot root /vitals/bin/tscat --to csv | cmp - expected
+    done
 }
 
 @test "a clone has the tarball's files, and once installed does the main job without them" {

@@ -51,10 +51,6 @@ agrees() {
     if apt-cache show libmsgpack-c-dev >/dev/null 2>&1; then msgpack=(libmsgpack-c-dev libmsgpack-c2); fi
     "$ROOT/.ci/sysroot" "$sysroot" arm64 libzstd{-dev,1} zlib1g{-dev,} liblzma{-dev,5} libbz2{-dev,-1.0} libcsv{-dev,3} libyajl{-dev,2} \
         libcmocka{-dev,0} "${msgpack[@]}"
-    # The cross compiler's C library lacks the modules that iconv loads. They get a root of their own,
-    # so that nothing links against a second C library.
-    "$ROOT/.ci/sysroot" "$BUILT/arm64-libc" arm64 libc6
-    gconv=$BUILT/arm64-libc/usr/lib/aarch64-linux-gnu/gconv
     libraries=$sysroot/usr/lib/aarch64-linux-gnu:$sysroot/lib/aarch64-linux-gnu
     export PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot
     build aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CPPFLAGS="-isystem $sysroot/usr/include" \
@@ -63,8 +59,7 @@ agrees() {
     holds "$(grep -cE 'fmul\s+v[0-9]+\.2d' kernels) > 100"
     mkdir bin
     for program in "$BUILT"/aarch64/{bin,unit}/*; do
-        printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -E GCONV_PATH="%s" "%s" "$@"\n' \
-            "$gconv" "$program" >"bin/${program##*/}"
+        printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "%s" "$@"\n' "$program" >"bin/${program##*/}"
     done
     chmod +x bin/*
     for unit in "$PWD"/bin/*_test; do (cd "$ROOT" && "$unit"); done

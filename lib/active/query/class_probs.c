@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/mem.h"
-#include "text/number.h"
 
 /* Allows for a few probabilities that are each rounded to two places. */
 #define SUM_TOLERANCE 0.0201

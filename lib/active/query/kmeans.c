@@ -103,9 +103,7 @@ static void move_centres(struct point *centres, struct exemplar *exemplars, size
 static int compare_sizes(const void *first, const void *second)
 {
     const struct exemplar *a = first, *b = second;
-    if (a->members != b->members)
-        return a->members > b->members ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    return ORDER(b->members, a->members) ?: ORDER(a->row, b->row);
 }
 
 void find_exemplars(const float *values, size_t rows, size_t width, size_t wanted, uint64_t seed,

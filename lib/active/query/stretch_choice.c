@@ -100,8 +100,8 @@ static int by_draw(const void *left, const void *right, void *context)
 {
     const struct stretch *stretches = context;
     const struct candidate *a = left, *b = right;
-    int order = !stretches[a->stretch].verdict - !stretches[b->stretch].verdict;
-    return order ? order : (a->tie_breaker > b->tie_breaker) - (a->tie_breaker < b->tie_breaker);
+    return !stretches[a->stretch].verdict - !stretches[b->stretch].verdict
+               ?: ORDER(a->tie_breaker, b->tie_breaker);
 }
 
 size_t choose_stretches(struct candidate *candidates, size_t count,

@@ -1,10 +1,9 @@
 #include "active/stretch/cut.h"
 
-#include "active/stretch/change_points.h"
 #include "active/stretch/profile.h"
-#include "base/note.h"
 #include "frame/prediction.h"
 #include "label/scope.h"
+#include "series/change_points.h"
 #include "stream/table_builder.h"
 
 /* What it costs to merge two windows that differ by one noticeable change. */

@@ -1,7 +1,6 @@
 #include "collector/atop/fields.h"
 
 #include "base/arith.h"
-#include "base/cstring.h"
 
 // clang-format off
 #define UNUSED {ATOP_UNUSED, NULL}

@@ -5,7 +5,6 @@
 #include <glob.h>
 
 #include "collector/format.h"
-#include "text/number.h"
 
 #define DATED "*-[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 

@@ -4,7 +4,6 @@
 
 #include "collector/format.h"
 #include "text/number.h"
-#include "text/timestamp.h"
 
 enum { MAX_GPUS = 32 };
 

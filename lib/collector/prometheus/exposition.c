@@ -243,8 +243,7 @@ static void assign_nodes(struct exposition *reader)
 static int by_node_then_order(const void *a, const void *b)
 {
     const struct sample *x = a, *y = b;
-    return x->node != y->node ? (x->node > y->node) - (x->node < y->node)
-                              : (x->order > y->order) - (x->order < y->order);
+    return ORDER(x->node, y->node) ?: ORDER(x->order, y->order);
 }
 
 static double time_of(struct exposition *reader, const struct input *in, const struct sample *first,

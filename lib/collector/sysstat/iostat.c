@@ -3,7 +3,6 @@
 #include "base/note.h"
 #include "collector/sysstat/report.h"
 #include "text/number.h"
-#include "text/timestamp.h"
 
 /* The lines that begin a part of an interval, in their order. */
 enum part { NO_PART, TIME_PART, CPU_PART, DEVICE_PART };

@@ -4,7 +4,6 @@
 
 #include "collector/process_leaders.h"
 #include "collector/sysstat/report.h"
-#include "text/number.h"
 
 /* These tell which process it is, or do not add up. */
 static const char *const unsummed[] = {"UID", "USER", "PID",    "TGID", "TID",

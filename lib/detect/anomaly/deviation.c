@@ -31,9 +31,7 @@ enum deviation_kind deviation_kind_named(const char *name)
 static int by_size(const void *left, const void *right)
 {
     const struct deviation *a = left, *b = right;
-    if (a->size != b->size)
-        return a->size > b->size ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return ORDER(b->size, a->size) ?: ORDER(a->number, b->number);
 }
 
 void rank_deviations(struct deviation *deviations, size_t count, size_t wanted)

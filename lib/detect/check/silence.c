@@ -4,7 +4,6 @@
 
 #include "base/buf.h"
 #include "base/cstring.h"
-#include "base/names.h"
 #include "text/timestamp.h"
 
 /* Gives the next word without its double quotes, within which a space does not end it. */

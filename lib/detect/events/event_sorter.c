@@ -30,7 +30,7 @@ static int compare(const struct record *a, const struct record *b)
 {
     return a->time != b->time   ? (a->time < b->time ? -1 : 1)
            : a->rank != b->rank ? (a->rank < b->rank ? -1 : 1)
-                                : (a->serial > b->serial) - (a->serial < b->serial);
+                                : ORDER(a->serial, b->serial);
 }
 
 static int compare_pointed(const void *a, const void *b)

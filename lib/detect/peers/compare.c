@@ -1,7 +1,6 @@
 #include "detect/peers/compare.h"
 
 #include "base/quantile.h"
-#include "detect/no_data.h"
 
 /* A node deviates by 1 at this many median absolute deviations, or steps of the last digit. */
 static const double least_spreads = 6, least_digits = 2;

@@ -1,7 +1,6 @@
 /* tsfresh's coefficients of the continuous wavelet transform, as PyWavelets computes them. */
 #include "base/mem.h"
 #include "feature/kernel/feature_table.h"
-#include "feature/kernel/moments.h"
 
 enum { HAT_POINTS = 1 << 12, HAT_WIDTH = 16, UNROLL = 4 };
 

@@ -2,7 +2,6 @@
 #include "base/mem.h"
 #include "base/sliding_quantile.h"
 #include "feature/kernel/feature_table.h"
-#include "feature/kernel/order_statistics.h"
 
 enum { TAPS_PER_WIDTH = 10, UNROLL = 6, SMALL_NOISE_WINDOW = 8, WORD_BITS = 64 };
 

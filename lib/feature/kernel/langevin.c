@@ -1,7 +1,6 @@
 /* tsfresh's features of the drift in a Langevin model, which fits the mean difference as a
  * polynomial of the sample's value. */
 #include "feature/kernel/feature_table.h"
-#include "feature/kernel/lane_math.h"
 #include "feature/kernel/moments.h"
 #include "feature/kernel/order_statistics.h"
 #include "feature/kernel/polynomial.h"

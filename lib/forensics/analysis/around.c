@@ -2,10 +2,10 @@
 
 #include "base/quantile.h"
 #include "forensics/analysis/classify.h"
-#include "forensics/analysis/edges.h"
 #include "forensics/analysis/explain.h"
 #include "forensics/analysis/narrative.h"
 #include "frame/evidence.h"
+#include "series/change_points.h"
 
 /* A person gives the time to a minute or so. */
 enum { REACH_ROWS = 10, REACH_SECONDS = 90, MOST_ROWS = 400 };
@@ -67,7 +67,8 @@ static struct change change_of(const struct investigation *investigation, size_t
         if (jump == near.first ||
             fabsf(values[row] - values[row - 1]) > fabsf(values[jump] - values[jump - 1]))
             jump = row;
-    const size_t rows[] = {find_step(values, near, 1), find_step(values, near, -1), jump,
+    const size_t rows[] = {find_step(values, near.first, near.end, 1, -INFINITY, INFINITY),
+                           find_step(values, near.first, near.end, -1, -INFINITY, INFINITY), jump,
                            (near.first + near.end) / 2};
     struct change best = {0};
     for (size_t i = 0; i < COUNT_OF(rows); i++)

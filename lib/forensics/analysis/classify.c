@@ -126,8 +126,7 @@ static int by_rank(const void *left, const void *right)
     double ranks[2][RANK_FIELDS];
     fill_rank(a, ranks[0]);
     fill_rank(b, ranks[1]);
-    int order = compare_tuples(ranks[1], ranks[0], RANK_FIELDS);
-    return order ? order : strcmp(a->verdict, b->verdict);
+    return compare_tuples(ranks[1], ranks[0], RANK_FIELDS) ?: strcmp(a->verdict, b->verdict);
 }
 
 void rank_findings(struct finding_list *findings)

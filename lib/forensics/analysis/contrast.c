@@ -128,8 +128,7 @@ size_t one_of_each_family(const struct contrast *contrast, const struct differen
 static int by_effect(const void *left, const void *right)
 {
     const struct difference *a = left, *b = right;
-    int order = compare_doubles(&b->effect, &a->effect);
-    return order ? order : (a->metric > b->metric) - (a->metric < b->metric);
+    return compare_doubles(&b->effect, &a->effect) ?: ORDER(a->metric, b->metric);
 }
 
 void order_differences(const struct metric_table *metrics, struct difference *differences,

@@ -2,39 +2,11 @@
 
 #include "base/correlation.h"
 #include "forensics/analysis/contrast.h"
+#include "series/change_points.h"
 
-/* A step must explain this share of the variance, and a corner stand out by this share of the
- * range. */
-static const double least_explained = 0.25, least_corner = 0.1;
+/* A corner must stand out by this share of the range. */
+static const double least_corner = 0.1;
 static const double ramp_correlation = 0.9;
-
-/* Values beyond the two levels count as those, so that a spike does not pass for the step. */
-static size_t find_step_between(const float *values, struct rows rows, double direction, double low,
-                                double high)
-{
-    struct correlation all = {0};
-    for (size_t row = rows.first; row < rows.end; row++)
-        correlation_add(&all, values[row], fmin(fmax(values[row], low), high));
-    double best = least_explained * all.square_y, count = 0, sum = 0;
-    size_t found = NOT_FOUND;
-    for (size_t row = rows.first; row < rows.end; row++) {
-        if (isnan(values[row]))
-            continue;
-        double explained = count > 0 ? sum * sum * all.count / (count * (all.count - count)) : 0;
-        if (direction * sum < 0 && explained > best) {
-            best = explained;
-            found = row;
-        }
-        sum += fmin(fmax(values[row], low), high) - all.mean_y;
-        count++;
-    }
-    return found;
-}
-
-size_t find_step(const float *values, struct rows rows, double direction)
-{
-    return find_step_between(values, rows, direction, -INFINITY, INFINITY);
-}
 
 /* Returns the row that lies furthest on this side of the line between the first and the last. */
 static size_t find_corner(const float *values, struct rows rows, double side)
@@ -83,12 +55,13 @@ struct span find_edges(const struct trace *trace, const struct difference *shown
     while (ramps && opening.first < opening.end &&
            direction * (values[opening.first] - values[opening.end - 1]) > 0)
         opening.first++;
+    /* Values beyond these two levels count as those, so that a spike does not pass for the step. */
     double usual = direction > 0 ? shown->high : shown->low, halfway = (usual + shown->value) / 2;
     double low = fmin(usual, halfway), high = fmax(usual, halfway);
     size_t first = ramps ? find_corner(values, opening, -direction)
-                         : find_step_between(values, opening, direction, low, high);
+                         : find_step(values, opening.first, opening.end, direction, low, high);
     size_t end = ramps ? find_corner(values, closing, direction)
-                       : find_step_between(values, closing, -direction, low, high);
+                       : find_step(values, closing.first, closing.end, -direction, low, high);
     struct span found = {first == NOT_FOUND ? span.start
                                             : trace->times[first] + ramps * trace->period,
                          end == NOT_FOUND ? span.end : trace->times[end - !ramps] + trace->period};

@@ -7,5 +7,3 @@
  * metric has no clear change near it. */
 struct span find_edges(const struct trace *trace, const struct difference *shown, struct span span,
                        double margin);
-/* Returns the row at which the metric steps in this direction within the rows, or NOT_FOUND. */
-size_t find_step(const float *values, struct rows rows, double direction);

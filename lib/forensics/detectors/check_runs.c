@@ -54,8 +54,7 @@ static void interval_free(struct interval *interval)
 
 static int compare_parts(const struct part *a, const struct part *b)
 {
-    int order = compare_assessments(a->assessment, b->assessment);
-    return order ? order : (a->seconds > b->seconds) - (a->seconds < b->seconds);
+    return compare_assessments(a->assessment, b->assessment) ?: ORDER(a->seconds, b->seconds);
 }
 
 /* A detection is told by its worst part, and of those by the longest. */

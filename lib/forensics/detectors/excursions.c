@@ -187,8 +187,7 @@ static void add_excursions(const struct investigation *investigation, const stru
 static int by_start(const void *left, const void *right)
 {
     const struct excursion *a = left, *b = right;
-    int order = compare_doubles(a, b);
-    return order ? order : (a->metric > b->metric) - (a->metric < b->metric);
+    return compare_doubles(a, b) ?: ORDER(a->metric, b->metric);
 }
 
 /* Excursions that overlap are one detection. */

@@ -46,9 +46,7 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
 static int by_weight(const void *left, const void *right)
 {
     const struct blame *a = left, *b = right;
-    return a->weight != b->weight
-               ? (a->weight < b->weight) - (a->weight > b->weight)
-               : (a->peak.metric > b->peak.metric) - (a->peak.metric < b->peak.metric);
+    return ORDER(b->weight, a->weight) ?: ORDER(a->peak.metric, b->peak.metric);
 }
 
 static void close_alarm(struct score_runs *self, struct score_run *alarm)

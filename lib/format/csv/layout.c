@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "base/limits.h"
 #include "frame/keys.h"
 #include "frame/prediction.h"
 #include "text/escape.h"

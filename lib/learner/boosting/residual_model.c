@@ -88,8 +88,7 @@ static void find_nearest(void *context, size_t item, unsigned worker)
 static int by_distance(const void *left, const void *right)
 {
     const struct match *a = left, *b = right;
-    int order = compare_doubles(&a->distance, &b->distance);
-    return order ? order : a->class_id - b->class_id;
+    return compare_doubles(&a->distance, &b->distance) ?: a->class_id - b->class_id;
 }
 
 /* Returns the quantile of the distances, and sorts the matches. The classes are weighted equally,

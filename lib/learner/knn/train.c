@@ -22,7 +22,7 @@ static int by_run_then_time(const void *left, const void *right)
     if (order == 0 && a->provenance.run != b->provenance.run)
         return a->provenance.run < b->provenance.run ? -1 : 1;
     order = order ? order : compare_doubles(&a->provenance.span.start, &b->provenance.span.start);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
+    return order ? order : ORDER(a->row, b->row);
 }
 
 static bool starts_run(const struct ordered_row *order, size_t at)

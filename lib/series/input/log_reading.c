@@ -67,8 +67,7 @@ int log_set_read_file(const struct log_set *logs, const struct log_file *file, s
 static int by_node(const void *left, const void *right)
 {
     const struct sequence *a = left, *b = right;
-    return a->node != b->node ? (a->node > b->node) - (a->node < b->node)
-                              : (a->source > b->source) - (a->source < b->source);
+    return ORDER(a->node, b->node) ?: ORDER(a->source, b->source);
 }
 
 static void fill_sequences(struct reading *reading, bool by_nodes)

@@ -41,14 +41,13 @@ static int by_time(const void *left, const void *right)
     double starts[] = {fmax(a->probe.span.start, -INFINITY), fmax(b->probe.span.start, -INFINITY)};
     int order = compare_doubles(&starts[0], &starts[1]);
     order = order == 0 && is_date(starts[0]) ? strverscmp(a->path, b->path) : order;
-    return order ? order : (a->order > b->order) - (a->order < b->order);
+    return order ? order : ORDER(a->order, b->order);
 }
 
 static int by_node_and_time(const void *left, const void *right)
 {
     const struct log_file *a = left, *b = right;
-    int order = strverscmp(text_or(a->probe.node, ""), text_or(b->probe.node, ""));
-    return order ? order : by_time(a, b);
+    return strverscmp(text_or(a->probe.node, ""), text_or(b->probe.node, "")) ?: by_time(a, b);
 }
 
 /* Returns whether the later file starts in the first half of the earlier. One that only overlaps
@@ -296,7 +295,7 @@ static void number_sources(struct log_set *logs, char **groups)
 static int by_order(const void *left, const void *right)
 {
     const struct log_file *a = left, *b = right;
-    return (a->order > b->order) - (a->order < b->order);
+    return ORDER(a->order, b->order);
 }
 
 /* Nothing tells where a pipe belongs, or a run that counts its own time. */

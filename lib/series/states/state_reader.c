@@ -1,6 +1,5 @@
 #include "series/states/state_reader.h"
 
-#include "base/note.h"
 #include "base/progress.h"
 #include "format/nagios_log.h"
 #include "frame/keys.h"

@@ -6,7 +6,7 @@
 /* A longer gap ends in one row that spans the rest of it. */
 enum { MOST_ROWS_A_GAP = 1000, SILENT_ROUNDS = 3, SPAN_KEYS = 2, MOST_SWEPT_IN_TURN = 16 };
 
-static const double greatest_skew = 900;
+static const double greatest_skew = 900, forgotten_after = 30 * 86400;
 
 size_t stepper_key_count(const struct stepper *stepper)
 {
@@ -138,6 +138,14 @@ static int close_if_silent(struct stepper *stepper, const struct series *series,
     return 0;
 }
 
+static void free_node(struct stepper *stepper, struct stepped_node *node)
+{
+    stepper->handler->free_node(stepper, node);
+    for (size_t i = 0; i < node->key_count; i++)
+        free(node->keys[i]);
+    free(node->keys);
+}
+
 static int close_silent_nodes(struct stepper *stepper, const struct series *going,
                               struct error *err)
 {
@@ -149,6 +157,14 @@ static int close_silent_nodes(struct stepper *stepper, const struct series *goin
     stepper->swept_round = stepper->order.round;
     struct series *series;
     while ((series = series_table_idle(nodes, stepper->swept_round, SILENT_ROUNDS))) {
+        struct stepped_node *node = series->state;
+        if (node->is_silent && going->time - node->last_time > forgotten_after &&
+            !came_alone(series)) {
+            free_node(stepper, node);
+            free(node);
+            series_table_remove(nodes, series);
+            continue;
+        }
         /* It is looked at again after as many rounds, and holds up no other meanwhile. */
         if (close_if_silent(stepper, series, going, err) < 0 ||
             !series_table_touch(nodes, series->node, NULL, stepper->swept_round - 1, err))
@@ -240,13 +256,8 @@ static int finish(struct sink *sink, struct error *err)
 static void release(struct sink *sink)
 {
     struct stepper *stepper = (struct stepper *)sink;
-    for (struct series *series = stepper->order.nodes.oldest; series; series = series->newer) {
-        struct stepped_node *node = series->state;
-        stepper->handler->free_node(stepper, node);
-        for (size_t i = 0; i < node->key_count; i++)
-            free(node->keys[i]);
-        free(node->keys);
-    }
+    for (struct series *series = stepper->order.nodes.oldest; series; series = series->newer)
+        free_node(stepper, series->state);
     sample_order_free(&stepper->order);
     names_free(&stepper->keys);
     free(stepper->key_slots);

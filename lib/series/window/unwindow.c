@@ -33,8 +33,7 @@ struct unwindower {
 static int by_time(const void *left, const void *right)
 {
     const struct held_sample *a = left, *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
-                              : (a->number > b->number) - (a->number < b->number);
+    return ORDER(a->time, b->time) ?: ORDER(a->number, b->number);
 }
 
 /* A window brings many samples of one node at once. The others would seem silent meanwhile, so the

@@ -1,5 +1,4 @@
-/* Cuts a series of points into parts of constant level, by merging neighbours from the bottom up.
- */
+/* Finds where a series changes its level, by least squares. */
 #pragma once
 
 #include <stddef.h>
@@ -9,3 +8,7 @@
  * to `starts`, which has room for `count`, and returns the number of parts. */
 size_t find_change_points(const float *points, size_t count, size_t width, double penalty,
                           size_t *starts);
+/* Returns the best place for one step in this direction, if it explains a quarter of the variance;
+ * else NOT_FOUND. NaNs are passed over, and the values held between `low` and `high`. */
+size_t find_step(const float *values, size_t first, size_t end, double direction, double low,
+                 double high);

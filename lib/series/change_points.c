@@ -1,7 +1,7 @@
-#include "active/stretch/change_points.h"
+#include "series/change_points.h"
 
-#include <math.h>
-
+#include "base/correlation.h"
+#include "base/cstring.h"
 #include "base/mem.h"
 
 struct parts {
@@ -10,7 +10,12 @@ struct parts {
     double *sums;   /* of each part's rows */
 };
 
-/* Ward's cost of merging a part with the next. */
+/* What the squared errors gain if two parts of these lengths, so far apart, share one level. */
+static double ward_cost(double squared_step, double m, double n)
+{
+    return squared_step * m * n / (m + n);
+}
+
 static double merging_cost(const struct parts *parts, size_t at)
 {
     const double *left = parts->sums + at * parts->width, *right = left + parts->width;
@@ -20,7 +25,7 @@ static double merging_cost(const struct parts *parts, size_t at)
         double step = left[i] / m - right[i] / n;
         squares += step * step;
     }
-    return squares * m * n / (m + n);
+    return ward_cost(squares, m, n);
 }
 
 /* Merges every pair that costs at most `most` and no more than the pair after it. Returns whether
@@ -60,4 +65,27 @@ size_t find_change_points(const float *points, size_t count, size_t width, doubl
     free(parts.starts);
     free(parts.sums);
     return parts.count;
+}
+
+size_t find_step(const float *values, size_t first, size_t end, double direction, double low,
+                 double high)
+{
+    static const double least_explained = 0.25;
+    struct correlation all = {0};
+    for (size_t row = first; row < end; row++)
+        correlation_add(&all, values[row], fmin(fmax(values[row], low), high));
+    double best = least_explained * all.square_y, count = 0, sum = 0;
+    size_t found = NOT_FOUND;
+    for (size_t row = first; row < end; row++) {
+        if (isnan(values[row]))
+            continue;
+        double step = count > 0 ? -sum / (all.count - count) - sum / count : 0;
+        if (direction * step > 0 && ward_cost(step * step, count, all.count - count) > best) {
+            best = ward_cost(step * step, count, all.count - count);
+            found = row;
+        }
+        sum += fmin(fmax(values[row], low), high) - all.mean_y;
+        count++;
+    }
+    return found;
 }

@@ -58,6 +58,7 @@ folders() { find -L "$DATA/$1" -type f ! -name '.*' -printf '%h\0' | sort -zu; }
 # Many folders may draw the same remark, so only the first few are shown, and an error.
 join_folders() {
     local remarks=work/${target//\//_}.remarks
+    # shellcheck disable=SC2094 # it is read once its writer has ended
     while IFS= read -rd '' folder; do
         mapfile -td '' files < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' -print0 | sort -z)
         tsjoin -z "${files[@]}" || { tail -n 1 "$remarks" >&3 && return 1; }

@@ -161,7 +161,9 @@ def make_scrapes(size: Size) -> None:
 
 def make_node_files(size: Size) -> None:
     for node in range(size.nodes):
-        lines = (f"{1772323200 + 5 * t},n{node},0" + f",{t % 7}" * size.columns for t in range(size.rows))
+        lines = (
+            f"{1772323200 + 5 * t},n{node},0" + f",{t % 7}" * size.columns for t in range(size.rows)
+        )
         write_csv(f"n{node}.node", "time,node,cpu.steal," + names("m", size.columns), lines)
 
 
@@ -244,12 +246,18 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
     (
         make_scrapes,
         Size(2000, 4, 1),
-        [Job(tool, "scrapes", holds, INPUT) for tool, holds in (("tscheck", WIDTH), ("tsdetect", WIDTH), ("tsfindings", AXES))],
+        [
+            Job(tool, "scrapes", holds, INPUT)
+            for tool, holds in (("tscheck", WIDTH), ("tsdetect", WIDTH), ("tsfindings", AXES))
+        ],
     ),
     (
         make_node_files,
         Size(200, 4, 1000),
-        [Job(f"{tool} *.node", "/dev/null", SERIES, INPUT) for tool in ("tscheck", "tsjoin", "tswin")],
+        [
+            Job(f"{tool} *.node", "/dev/null", SERIES, INPUT)
+            for tool in ("tscheck", "tsjoin", "tswin")
+        ],
     ),
     (make_daily_reports, Size(36, 8, 1), [Job("tsdetect *.sar", "/dev/null", SERIES, INPUT)]),
     (
@@ -272,7 +280,18 @@ def cost(job: Job, folder: Path) -> tuple[float, float]:
         for word in shlex.split(job.command)
         for name in (sorted(path.name for path in folder.glob(word)) if "*" in word else [word])
     ]
-    command = ["prlimit", "--nofile=1024", "/usr/bin/time", "-f", "%M", "-o", "peak", *words, "-j", "1"]
+    command = [
+        "prlimit",
+        "--nofile=1024",
+        "/usr/bin/time",
+        "-f",
+        "%M",
+        "-o",
+        "peak",
+        *words,
+        "-j",
+        "1",
+    ]
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(["cat", job.reads], cwd=folder, stdout=subprocess.PIPE) as feeder,

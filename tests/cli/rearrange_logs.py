@@ -11,7 +11,7 @@ import random
 import sys
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 PERIOD, COUNT, START = 5, 360, 1772359200
@@ -129,8 +129,10 @@ FORMATS = {
     "sar": (
         1,
         table(
-            lambda s: f"{banner(s)}\n{replace(s, time=s.time - PERIOD).at('%T')}"
-            "  CPU  %user  %steal  %idle",
+            lambda s: (
+                f"{banner(s)}\n{replace(s, time=s.time - PERIOD).at('%T')}"
+                "  CPU  %user  %steal  %idle"
+            ),
             lambda s: f"{s.at('%T')}  all  10.00  {s.steal}.00  {s.idle}.00",
         ),
     ),
@@ -139,8 +141,10 @@ FORMATS = {
         since_boot(
             table(
                 banner,
-                lambda s: f"{s.at('%FT%T+0000')}\navg-cpu:  %user   %steal   %idle\n"
-                f"          10.00  {s.steal}.00  {s.idle}.00\n",
+                lambda s: (
+                    f"{s.at('%FT%T+0000')}\navg-cpu:  %user   %steal   %idle\n"
+                    f"          10.00  {s.steal}.00  {s.idle}.00\n"
+                ),
             )
         ),
     ),
@@ -148,8 +152,10 @@ FORMATS = {
         0,
         since_boot(
             table(
-                lambda _: "procs -----memory---- ------cpu----- -----timestamp-----\n"
-                " r  b   swpd   free us sy id wa st                 UTC",
+                lambda _: (
+                    "procs -----memory---- ------cpu----- -----timestamp-----\n"
+                    " r  b   swpd   free us sy id wa st                 UTC"
+                ),
                 lambda s: f" 0  0      0    900 10  0 {s.idle}  0 {s.steal} {s.at('%F %T')}",
             )
         ),
@@ -167,8 +173,10 @@ FORMATS = {
         1,
         since_boot(
             table(
-                lambda s: f'"Dstat 0.7.4 CSV output"\n"Host:","{s.node}",,,,"User:","root"\n\n'
-                '"epoch","total cpu usage",,\n"epoch","usr","idl","stl"',
+                lambda s: (
+                    f'"Dstat 0.7.4 CSV output"\n"Host:","{s.node}",,,,"User:","root"\n\n'
+                    '"epoch","total cpu usage",,\n"epoch","usr","idl","stl"'
+                ),
                 lambda s: f"{s.time},10,{s.idle},{s.steal}",
             )
         ),
@@ -176,8 +184,10 @@ FORMATS = {
     "collectl": (
         1,
         table(
-            lambda s: f"{'#' * 80}\n# Collectl:   V4.3.1-1\n# Host:       {s.node}  DaemonOpts:\n"
-            "#Date Time [CPU]User% [CPU]Steal% [CPU]Idle%",
+            lambda s: (
+                f"{'#' * 80}\n# Collectl:   V4.3.1-1\n# Host:       {s.node}  DaemonOpts:\n"
+                "#Date Time [CPU]User% [CPU]Steal% [CPU]Idle%"
+            ),
             lambda s: f"{s.at('%Y%m%d %T')} 10 {s.steal} {s.idle}",
         ),
     ),
@@ -230,8 +240,7 @@ def arrangements(samples, nodes):
     def cut(overlap=0):
         ends = [START, *sorted(random.sample(range(START + 200, START + 1600, 100), 3)), 2 * START]
         return [
-            [s for s in samples if start - overlap <= s.time < end]
-            for start, end in zip(ends, ends[1:], strict=False)
+            [s for s in samples if start - overlap <= s.time < end] for start, end in pairwise(ends)
         ]
 
     def shifted(rows, at, seconds):
@@ -243,9 +252,11 @@ def arrangements(samples, nodes):
     yield "one-row-early", {"log": shifted(samples, middle, -3600)}
     yield "one-row-late", {"log": shifted(samples, middle, 3600)}
     yield "first-row-early", {"log": shifted(samples, 0, -3600)}
-    yield "late-at-a-cut", {"1": shifted(parts[0], len(parts[0]) - 1, 3600)} | {
-        str(i): part for i, part in enumerate(parts[1:], 2)
-    }
+    yield (
+        "late-at-a-cut",
+        {"1": shifted(parts[0], len(parts[0]) - 1, 3600)}
+        | {str(i): part for i, part in enumerate(parts[1:], 2)},
+    )
     yield "reversed", {"log": samples[::-1]}
     yield "each-row-twice", {"log": [s for s in samples for _ in range(2)]}
     yield "all-twice", {"log": samples + samples}
@@ -256,11 +267,14 @@ def arrangements(samples, nodes):
     yield "rotated", dict(zip(rotated, cut(), strict=True))
     if len(nodes) > 1:
         yield "by-node", {n: [s for s in samples if s.node == n] for n in nodes}
-        yield "by-node-and-hour", {
-            f"{n}-{i}": [s for s in part if s.node == n]
-            for i, part in enumerate(cut())
-            for n in nodes
-        }
+        yield (
+            "by-node-and-hour",
+            {
+                f"{n}-{i}": [s for s in part if s.node == n]
+                for i, part in enumerate(cut())
+                for n in nodes
+            },
+        )
 
 
 def save(folder, files, most_nodes, write):

@@ -178,6 +178,7 @@ END
     build=$(dirname "$(dirname "$(command -v tscat)")")
     make -s -C "$ROOT" -o all install BUILD="$build" DESTDIR="$PWD/stage" PREFIX=/v
     mkdir bin
+    # shellcheck disable=SC2016 # the stand-in expands them
     printf '#!/bin/sh\n[ "$1" = --version ] && echo man 2 || grep -h ^.Dt "$2"\n' >bin/man
     printf '#!/bin/sh\necho "own $*"\n' >bin/vitals-site
     chmod +x bin/*
@@ -220,6 +221,7 @@ group_has() { pgrep --pgroup "$1" --exact "$2"; }
 
 @test "a failure writes no frame where the output is text" {
     for command in 'vitals forensics none' 'vitals forensics --threshold x none' 'tsreport none' 'tsreport --bogus'; do
+        # shellcheck disable=SC2086 # the words of a command
         run ! --separate-stderr $command
         [ -z "$output" ] && [ "$stderr" ]
     done

@@ -21,11 +21,10 @@ static const struct cli_option options[] = {
 static int run(struct job *job, struct error *err)
 {
     /* Which columns are needed shows only after renaming. */
-    struct read_options *reading = renames.count ? NULL : &job->reading;
-    if (reading)
-        reading->needed = window_needs(&given.options);
+    if (renames.count == 0)
+        job->reading.needed = window_needs(&given.options);
     struct model_metrics metrics = {0};
-    int status = model_metrics_load(&metrics, &models, reading, err);
+    int status = model_metrics_load(&metrics, &models, renames.count ? NULL : &job->reading, err);
     given.options.column_map.wanted = metrics.schema;
     if (status == 0)
         status = window_options_parse(

@@ -1,5 +1,7 @@
 #include "format/log_line.h"
 
+#include <fnmatch.h>
+
 #include <math.h>
 
 #include "base/arith.h"
@@ -152,6 +154,8 @@ static enum log_line_kind split_syslog(char *text, struct log_line *line)
         tag[-1] = '\0';
         line->host = text;
     }
+    if (fnmatch("earlyoom\\[+([0-9])]: sending SIG*", tag, FNM_EXTMATCH) == 0)
+        line->message = tag; /* it kills in the kernel's place */
     char *message = after_shape(tag, "kernel: ");
     if (message) {
         char *rest = after_uptime(message, &line->uptime);

@@ -5,9 +5,11 @@
 
 #include "base/mem.h"
 
-/* Version 1, version 2 under systemd, and version 2 in a container. A node's name may be part of
- * each. Users can name cgroups of their own, but only in other places. */
-static const char *const parents[] = {"/slurm*/uid_*", "/system.slice/*slurmstepd.scope",
+/* Version 1; version 2 in a slice of systemd; and in a container, seen from its host and from
+ * within. A node's name may be part of each. Users can name cgroups of their own, but only in other
+ * places. */
+static const char *const parents[] = {"/slurm*/uid_*", "/*.slice/*slurmstepd.scope",
+                                      "/system.slice/*.scope/*.slice/*slurmstepd.scope",
                                       "/*slurmstepd.scope"};
 
 const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *digits)

@@ -1,5 +1,6 @@
 #include "sampler/file_systems.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -11,12 +12,17 @@
 /* A file server is not asked at each sample, as every node of the cluster would be asking. */
 static const double remote_period = 10;
 
+struct usage {
+    struct statvfs size; /* zeroed if not known */
+    bool is_hung;
+};
+
 struct file_systems {
     char *mountinfo;
     int changes; /* mountinfo, kept open because poll tells when the mounts have changed */
     struct buf text;
     struct mount_point *mounts;
-    struct statvfs *usage; /* zeroed if not known */
+    struct usage *usage;
     size_t count, local_count;
     double remote_due;
     /* There are two, so that dead servers cannot use up the threads of the local disks. */
@@ -47,20 +53,26 @@ void file_systems_free(struct file_systems *systems)
 }
 
 /* A remote file system keeps its last reading, so that mounts that come and go cost its server
- * nothing. */
+ * nothing. One that is read-only is listed only if it was written to before. */
 static void list_mounts(struct file_systems *systems)
 {
     struct file_systems old = *systems;
     systems->text = (struct buf){0};
-    systems->count =
+    size_t count =
         choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts);
-    systems->usage = NEW(struct statvfs, systems->count);
-    systems->local_count = 0;
-    for (size_t i = 0; i < systems->count; i++) {
-        systems->local_count += systems->mounts[i].kind != MOUNT_REMOTE;
-        for (size_t k = old.local_count; k < old.count; k++)
-            if (same_text(old.mounts[k].path, systems->mounts[i].path))
-                systems->usage[i] = old.usage[k];
+    systems->usage = NEW(struct usage, count);
+    systems->count = systems->local_count = 0;
+    for (const struct mount_point *mount = systems->mounts; mount < systems->mounts + count;
+         mount++) {
+        size_t k = 0;
+        while (k < old.count && !(same_text(old.mounts[k].path, mount->path) &&
+                                  same_text(old.mounts[k].device, mount->device)))
+            k++;
+        if (k == old.count && mount->is_read_only)
+            continue;
+        systems->local_count += mount->kind != MOUNT_REMOTE;
+        systems->usage[systems->count] = k < old.count ? old.usage[k] : (struct usage){0};
+        systems->mounts[systems->count++] = *mount;
     }
     buf_free(&old.text);
     free(old.mounts);
@@ -69,13 +81,17 @@ static void list_mounts(struct file_systems *systems)
 
 struct mount_range {
     const struct mount_point *mounts;
-    struct statvfs *usage;
+    struct usage *usage;
 };
 
 static void measure_one(void *context, size_t item, struct watched_thread *thread)
 {
     struct mount_range *range = context;
-    watched_statvfs(thread, range->mounts[item].path, &range->usage[item]);
+    struct usage *usage = &range->usage[item];
+    /* A call that hangs never comes back here. One whose server has gone says so at once. */
+    usage->is_hung = true;
+    usage->is_hung = !watched_statvfs(thread, range->mounts[item].path, &usage->size) &&
+                     (errno == EBUSY || errno == EIO || errno == ESTALE || errno == ENOTCONN);
 }
 
 static void measure(struct file_systems *systems, struct watchdog *watchdog, size_t from, size_t to)
@@ -88,8 +104,9 @@ static void measure(struct file_systems *systems, struct watchdog *watchdog, siz
 /* A total of 0 means no limit, as with the inodes of btrfs. Some file servers give their count of
  * files as the total, with none free. */
 static void add_usage(struct sample *sample, const struct mount_point *mount,
-                      const struct statvfs *usage)
+                      const struct usage *measured)
 {
+    const struct statvfs *usage = &measured->size;
     const char *path = mount->path;
     bool is_remote = mount->kind == MOUNT_REMOTE;
     uint64_t block = usage->f_frsize;
@@ -105,6 +122,8 @@ static void add_usage(struct sample *sample, const struct mount_point *mount,
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         sample_add_count(sample, path, columns[i].metric, "fs",
                          columns[i].total ? columns[i].value : MISSING_COUNT);
+    sample_add_count(sample, path, "fs_read_only", "fs", mount->is_read_only);
+    sample_add_count(sample, path, "fs_hung", "fs", measured->is_hung);
     if (is_remote)
         sample_add_count(sample, path, "fs_remote", "fs", 1);
 }
@@ -121,8 +140,8 @@ double add_file_system_columns(struct sample *sample, struct file_systems *syste
     }
     double tmpfs_bytes = 0;
     for (size_t i = 0; i < systems->count; i++) {
-        const struct statvfs *usage = &systems->usage[i];
-        add_usage(sample, &systems->mounts[i], usage);
+        const struct statvfs *usage = &systems->usage[i].size;
+        add_usage(sample, &systems->mounts[i], &systems->usage[i]);
         if (systems->mounts[i].kind == MOUNT_TMPFS)
             tmpfs_bytes += (double)(usage->f_blocks - usage->f_bfree) * (double)usage->f_frsize;
     }

@@ -57,7 +57,9 @@ static bool parse_entry(char *line, struct entry *entry)
     strsep(&rest, " ");
     if (!rest || first_words(line, words, COUNT_OF(words)) < COUNT_OF(words))
         return false;
-    *entry = (struct entry){words[2], type, unescape(words[4]), strncmp(rest, "rw", 2) == 0, false};
+    /* After an error, newer kernels leave ext4 as rw, and add this option. */
+    bool is_writable = strncmp(rest, "rw", 2) == 0 && !strstr(rest, ",emergency_ro");
+    *entry = (struct entry){words[2], type, unescape(words[4]), is_writable, false};
     return true;
 }
 
@@ -76,7 +78,7 @@ static bool is_within_any(const char *path, const struct text_list *directories)
  * overlay is our root. */
 static bool can_fill(const struct entry *entry)
 {
-    return entry->is_writable && text_index(pseudo_types, entry->type) == NOT_FOUND &&
+    return text_index(pseudo_types, entry->type) == NOT_FOUND &&
            (!same_text(entry->type, "overlay") || same_text(entry->path, "/")) &&
            !matches_any(ignored_paths, entry->path);
 }
@@ -127,7 +129,8 @@ size_t choose_mounts(char *text, struct mount_point **mounts)
                 continue;
             size_t known = devices.count, place = names_add(&devices, entries[i].device);
             if (place == known || strlen(entries[i].path) < strlen(chosen[place].path))
-                chosen[place] = (struct mount_point){entries[i].path, kind};
+                chosen[place] = (struct mount_point){entries[i].path, entries[i].device, kind,
+                                                     !entries[i].is_writable};
         }
     }
     count = devices.count;

@@ -11,11 +11,12 @@ enum mount_kind {
 };
 
 struct mount_point {
-    const char *path;
+    const char *path, *device;
     enum mount_kind kind;
+    bool is_read_only;
 };
 
-/* Gives each writable file system once, the local ones first, and returns their number. Left out
+/* Gives each file system once, the local ones first, and returns their number. Left out
  * are the kernel's own, those of containers and logins, and those of an automounter, which a look
  * would mount or keep mounted. The text is overwritten, and the paths point into it. The caller
  * frees the array. */

@@ -11,7 +11,7 @@ enum xid_class {
 struct xid {
     enum xid_class class;
     const char *evidence; /* a template, in which %k is the number and %t the driver's words */
-    unsigned short numbers[10];
+    unsigned short numbers[12]; /* ended by a 0 */
 };
 
 const struct xid *xid_of(double number);

@@ -184,7 +184,7 @@ enum read_status reader_next(struct reader *reader, bool wait, struct row *row, 
 
 enum read_status reader_push(struct reader *reader, bool wait, struct sink *sink, struct error *err)
 {
-    struct row row;
+    struct row row = {0};
     enum read_status status = reader_next(reader, wait, &row, err);
     if ((status == READ_OK && sink_row(sink, &row, err) < 0) ||
         (status == READ_HEADER && sink_header(sink, row.schema, err) < 0))

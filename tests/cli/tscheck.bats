@@ -68,9 +68,10 @@ load checks
 
 @test "no sign is claimed before it could have shown, or while a fault waits to be named" {
     log 1 200 cpu.cores=2 cpu.busy=1 cpu.runnable=2 "${MEMORY[@]}" mem.anon=0.2 mem.oom_kills=0 | tscheck >verdicts
-    [[ $(said healthy evidence <verdicts) == 'No sign of oom-kill; too early to judge memory-leak, cpu-contention; could not check '* ]]
-    log 1 900 cpu.cores=2 cpu.busy=1 'cpu.runnable=f ? 2 : 1' "${MEMORY[@]}" mem.anon=0.2 | tscheck | tscat --print evidence | cut -d';' -f1,2 | uniq | sed -n 1,4p >said
-    is "$(cut -d';' -f1 said)" 'Too early to judge memory-leak, cpu-contention' 'No sign of cpu-contention' 'No sign of memory-leak, cpu-contention' 'No sign of memory-leak'
+    [[ $(said healthy evidence <verdicts) == 'No sign of oom-kill; too early to judge memory-leak, cpu-binding, cpu-contention; could not check '* ]]
+    log 1 900 cpu.cores=2 cpu.busy=1 'cpu.runnable=f ? 2 : 1' "${MEMORY[@]}" mem.anon=0.2 | tscheck | tscat --print evidence | cut -d';' -f1 | uniq | sed -n 1,5p >said
+    is "$(cat said)" 'Too early to judge memory-leak, cpu-binding, cpu-contention' 'No sign of cpu-binding' 'No sign of cpu-binding, cpu-contention' \
+        'No sign of memory-leak, cpu-binding, cpu-contention' 'No sign of memory-leak, cpu-binding'
 }
 
 @test "a fault lasts while its evidence does, and counts if it held from the start" {

@@ -129,7 +129,7 @@ devices() { tscat --to csv | sed -n 1p | tr , '\n' | sed -n "s/:$1::.*//p" | pas
     is "$(sample 5 | columns hwmon.0/temp2:temp_celsius::thermal,size_command::top | uniq -c | xargs)" '5 40,well'
 }
 
-@test "hung mounts are missing, take a bounded number of threads, and spare the local ones" {
+@test "hung mounts are marked, take a bounded number of threads, and spare the local ones" {
     # A FUSE mount whose daemon never answers.
     cat >hang <<'EOF'
 mkdir -p local && mount -t tmpfs -o size=1m none local || exit
@@ -149,6 +149,7 @@ EOF
     wait "$running"
     holds "${#threads[@]} > 8 && ${#threads[@]} <= 14"
     sed -n 5p rows | grep '/local:fs_size_bytes::fs":1048576.*/hung12:fs_size_bytes::fs":null'
+    sed -n 5p rows | grep '/local:fs_hung::fs":0.*/hung1:fs_hung::fs":1'
 }
 
 # Runs a command in a pid namespace, where no other test's processes are seen.

@@ -49,8 +49,8 @@ static void check_quantity(const struct metric_group *group, const struct metric
     static const char *const tallies[] = {"raw.cores_seen", "raw.gpu_series", NULL};
     bool is_tally = text_index(tallies, row->quantity) != NOT_FOUND;
     /* That a column is there at all may say what kind of file system it is. */
-    bool may_be_tally = is_tally || strcmp(row->quantity, "fs.remote") == 0 ||
-                        strcmp(row->quantity, "fs.untyped") == 0;
+    bool may_be_tally =
+        is_tally || (quantity->kind == OF_MOUNT && same_text(quantity->unit, "flag"));
     if (row->type == METRIC_EXCLUDED || !(row->scale > 0) ||
         (row->type == METRIC_COUNTER && !is_rate(quantity)) ||
         (row->type == METRIC_TALLY ? !may_be_tally : is_tally))

@@ -12,7 +12,8 @@
 
 #define EXPORTED(field) "DCGM_FI_DEV_" field "{gpu=@}"
 
-static const struct metric_row exported_xid[] = {GAUGE(EXPORTED("XID_ERRORS"), "gpu.xid", 1), {0}};
+static const struct metric_row exported_xid[] = {
+    GAUGE(EXPORTED("XID_ERRORS"), "gpu.xid", 1), GAUGE(EXPORTED("XID_ERROR"), "gpu.xid", 1), {0}};
 
 static const struct metric_row exported[] = {
     GAUGE(EXPORTED("GPU_UTIL"), "gpu.busy", PERCENT),
@@ -22,6 +23,14 @@ static const struct metric_row exported[] = {
     GAUGE(EXPORTED("GPU_TEMP"), "gpu.temp", 1),
     GAUGE(EXPORTED("MEMORY_TEMP"), "gpu.memory_temp", 1),
     GAUGE(EXPORTED("POWER_USAGE"), "gpu.power", 1),
+    GAUGE(EXPORTED("GPU_TEMP_CELSIUS"), "gpu.temp", 1),
+    GAUGE(EXPORTED("BOARD_POWER_WATTS"), "gpu.power", 1),
+    GAUGE(EXPORTED("POWER_MGMT_LIMIT"), "gpu.power_limit", 1),
+    GAUGE(EXPORTED("MEM_COPY_UTIL"), "gpu.memory_busy", PERCENT),
+    GAUGE(EXPORTED("SM_CLOCK"), "gpu.clock", 1),
+    GAUGE(EXPORTED("CLOCK_THROTTLE_REASONS"), "raw.gpu_reasons", 1),
+    GAUGE(EXPORTED("CLOCKS_EVENT_REASONS"), "raw.gpu_reasons", 1),
+    GAUGE(EXPORTED("PCIE_LINK_WIDTH"), "gpu.lanes", 1),
     COUNTER(EXPORTED("THERMAL_VIOLATION"), "gpu.throttled", NANO),
     COUNTER(EXPORTED("ECC_SBE_VOL_TOTAL"), "gpu.corrected", 1),
     COUNTER(EXPORTED("ECC_DBE_VOL_TOTAL"), "gpu.uncorrected", 1),
@@ -31,7 +40,7 @@ static const struct metric_row exported[] = {
     COUNTER(EXPORTED("ROW_REMAP_FAILURE"), "gpu.uncorrected", 1),
     OTHER_COUNTER(EXPORTED("CORRECTABLE_REMAPPED_ROWS")),
     OTHER_COUNTER(EXPORTED("TOTAL_ENERGY_CONSUMPTION")),
-    OTHER_COUNTER(EXPORTED("PCIE_REPLAY_COUNTER")),
+    COUNTER(EXPORTED("PCIE_REPLAY_COUNTER"), "gpu.replays", 1),
     OTHER_COUNTER(EXPORTED("*_VIOLATION")),
     OTHER_COUNTER(EXPORTED("ECC_*_TOTAL")),
     OTHER_COUNTER(EXPORTED("NVLINK_*_COUNT_TOTAL")),
@@ -50,7 +59,12 @@ static const struct metric_row exported[] = {
         COUNTER(gpu "ecc_dbe_volatile_total", "gpu.uncorrected", 1),                               \
         GAUGE(gpu "ecc_dbe_volatile_total", "gpu.uncorrected_count", 1),                           \
         COUNTER(gpu "uncorrectable_remapped_rows", "gpu.uncorrected", 1),                          \
-        OTHER_COUNTER(gpu "total_energy_consumption"), OTHER_COUNTER(gpu "pcie_replay_counter")
+        OTHER_COUNTER(gpu "total_energy_consumption"),                                             \
+        COUNTER(gpu "pcie_replay_counter", "gpu.replays", 1),                                      \
+        GAUGE(gpu "mem_copy_utilization", "gpu.memory_busy", PERCENT),                             \
+        GAUGE(gpu "sm_clock", "gpu.clock", 1),                                                     \
+        GAUGE(gpu "current_clock_throttle_reasons", "raw.gpu_reasons", 1),                         \
+        GAUGE(gpu "power_management_limit", "gpu.power_limit", 1)
 
 static const struct metric_row ldms_xid[] = {PER_DEVICE(GAUGE, "xid_errors", "gpu.xid", 1), {0}};
 

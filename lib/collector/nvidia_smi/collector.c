@@ -13,6 +13,15 @@
         GAUGE(gpu "temperature.gpu", "gpu.temp", 1),                                               \
         GAUGE(gpu "temperature.memory", "gpu.memory_temp", 1),                                     \
         GAUGE(gpu "power.draw [W]", "gpu.power", 1),                                               \
+        GAUGE(gpu "power.limit [W]", "gpu.power_limit", 1),                                        \
+        GAUGE(gpu "utilization.memory [%]", "gpu.memory_busy", PERCENT),                           \
+        GAUGE(gpu "clocks.current.sm [MHz]", "gpu.clock", 1),                                      \
+        GAUGE(gpu "clocks_*_reasons.active", "raw.gpu_reasons", 1),                                \
+        GAUGE(gpu "clocks_*_reasons.hw_slowdown", "raw.gpu_hardware_slow", 1),                     \
+        GAUGE(gpu "clocks_*_reasons.*w_thermal_slowdown", "raw.gpu_hot", 1),                       \
+        GAUGE(gpu "clocks_*_reasons.hw_power_brake_slowdown", "raw.gpu_braked", 1),                \
+        GAUGE(gpu "pcie.link.width.current", "gpu.lanes", 1),                                      \
+        COUNTER(gpu "remapped_rows.uncorrectable", "gpu.uncorrected", 1),                          \
         COUNTER(gpu "ecc.errors.corrected.volatile.total", "gpu.corrected", 1),                    \
         COUNTER(gpu "ecc.errors.uncorrected.volatile.total", "gpu.uncorrected", 1),                \
         GAUGE(gpu "ecc.errors.uncorrected.volatile.total", "gpu.uncorrected_count", 1),            \

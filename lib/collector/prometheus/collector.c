@@ -95,6 +95,7 @@ static const struct metric_row node[] = {
     LINK("receive_drop", "net.drops"),
     LINK("transmit_drop", "net.drops"),
     LINK("carrier_down_changes", "net.link_downs"),
+    GAUGE("node_network_speed_bytes{device=@}", "net.speed", 1),
     GAUGE("node_network_up{device=@}", "net.up", 1),
     COUNTER("node_netstat_Tcp_OutSegs", "tcp.segments", 1),
     COUNTER("node_netstat_Tcp_RetransSegs", "tcp.retransmits", 1),
@@ -105,6 +106,13 @@ static const struct metric_row node[] = {
     COUNTER("node_edac_correctable_errors_total", "ecc.corrected", 1),
     COUNTER("node_edac_uncorrectable_errors_total", "ecc.uncorrected", 1),
     GAUGE("node_edac_uncorrectable_errors_total", "ecc.uncorrected_count", 1),
+    {0},
+};
+
+/* A mount that hangs has only this series. */
+static const struct metric_row mount_errors[] = {
+    MOUNT("device_error", "fs.unanswered"),
+    REMOTE_TYPES("node_filesystem_device_error{mountpoint=@,fstype=", "}"),
     {0},
 };
 
@@ -125,7 +133,10 @@ static const struct metric_row disk_traffic[] = {
         COUNTER("node_infiniband_link_downed_total" labels, "net.link_downs", 1),                  \
         GAUGE("node_infiniband_state_id" labels, "raw.ib_state", 1)
 
-static const struct metric_row ports[] = {PORT_ROWS("{device=@,port=@}"), {0}};
+static const struct metric_row ports[] = {
+    PORT_ROWS("{device=@,port=@}"),
+    GAUGE("node_infiniband_rate_bytes_per_second{device=@,port=@}", "net.speed", 1),
+    {0}};
 
 /* An export may have dropped labels. */
 static const struct metric_row few_labels[] = {
@@ -163,6 +174,7 @@ static const struct metric_group groups[] = {
     {"node_exporter", offset_tctl,
      SIGNATURE("node_hwmon_temp_celsius{chip=pci*:00:18_3,sensor=temp2}")},
     {"node_exporter", node, NULL},
+    {"node_exporter", mount_errors, NULL},
     {"node_exporter", disk_traffic, NULL},
     {"node_exporter", ports, NULL},
     {"node_exporter", few_labels, NULL},

@@ -88,8 +88,8 @@ static int take_line(void *state, struct collector_context *context, const struc
     const char *activity = names->count ? csv_field(names, FIRST_VALUE) : "";
     if (strcmp(activity, "manufact") == 0 || strcmp(activity, "BUS") == 0)
         return collector_skip(context, "a USB device, which has no metrics");
-    if (csv_split(record, line->text, line->length, sadf->separator ? sadf->separator : ';', err) <
-        0)
+    if (csv_split(record, line->text, line->length, (char)(sadf->separator ? sadf->separator : ';'),
+                  err) < 0)
         return -1;
     if (sadf->is_horizontal && record->count > names->count)
         return fail(err,

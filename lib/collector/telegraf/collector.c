@@ -114,8 +114,25 @@ static const struct metric_row node[] = {
     GPU("memory_free", "raw.gpu_free", MIB),
     GPU("memory_total", "raw.gpu_total", MIB),
     GPU("temperature_gpu", "gpu.temp", 1),
+    GPU("temperature_memory", "gpu.memory_temp", 1),
     GPU("power_draw", "gpu.power", 1),
+    GPU("power_limit", "gpu.power_limit", 1),
+    GPU("utilization_memory", "gpu.memory_busy", PERCENT),
+    GPU("clocks_current_sm", "gpu.clock", 1),
+    GPU("clocks_event_reason_hw_slowdown", "raw.gpu_hardware_slow", 1),
+    GPU("clocks_event_reason_*w_thermal_slowdown", "raw.gpu_hot", 1),
+    GPU("clocks_event_reason_hw_power_brake_slowdown", "raw.gpu_braked", 1),
+    GPU("pcie_link_width_current", "gpu.lanes", 1),
+    COUNTER("nvidia_smi_remapped_rows_uncorrectable{index=@}", "gpu.uncorrected", 1),
     TALLY("nvidia_smi_*{index=@}", "raw.gpu_series"),
+    {0},
+};
+
+/* A file system that turns read-only becomes another series. */
+static const struct metric_row mount_modes[] = {
+    NO_IMAGES("disk_used_percent{fstype=", "}"),
+    TALLY("disk_used_percent{path=@,mode=ro}", "raw.fs_read_only"),
+    TALLY("disk_used_percent{path=@,mode=rw}", "raw.fs_writable"),
     {0},
 };
 
@@ -156,6 +173,7 @@ static const struct metric_group groups[] = {
     {"Telegraf", cpu_fields, SIGNATURE("usage_idle")},
     {"Telegraf", memory, SIGNATURE("mem_available_percent", "mem_buffered", "mem_available")},
     {"Telegraf", offset_tctl, SIGNATURE("sensors_temp_input{chip=k10temp-*,feature=tdie}")},
+    {"Telegraf", mount_modes, NULL},
     {"Telegraf", node, NULL},
     {"Telegraf", swap, SIGNATURE("swap_used_percent")},
     {"Telegraf", second_choices, NULL},

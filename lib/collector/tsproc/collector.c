@@ -37,6 +37,8 @@ static const struct metric_row storage[] = {
     GAUGE("@:fs_free_bytes", "raw.fs_free", 1),
     GAUGE("@:fs_available_bytes", "raw.fs_available", 1),
     GAUGE("@:fs_remote", "fs.remote", 1),
+    GAUGE("@:fs_read_only", "raw.fs_read_only", 1),
+    GAUGE("@:fs_hung", "fs.unanswered", 1),
     GAUGE("@:fs_inodes", "raw.inodes", 1),
     GAUGE("@:fs_free_inodes", "raw.inodes_free", 1),
     {0},

@@ -18,6 +18,8 @@ static const struct event_type corrected_memory =
     {"corrected-memory-error", NULL, AS(WARNING, NODE, NONE)};
 static const struct event_type uncorrected_memory =
     {"uncorrected-memory-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
+static const struct event_type memory_retired =
+    {"uncorrected-memory-error", "hardware-error", AS(WARNING, NODE, NOTIFY)};
 static const struct event_type corrected = {"corrected-error", NULL, AS(WARNING, NODE, NONE)};
 static const struct event_type uncorrected =
     {"uncorrected-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
@@ -30,6 +32,10 @@ static const struct event_type disk_fault =
     {"io-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
 static const struct event_type io_error = {"io-error", NULL, AS(WARNING, NODE, NONE)};
 static const struct event_type fs_error = {"fs-error", NULL, AS(CRITICAL, NODE, NOTIFY)};
+/* It may be a user's own image, so only the check, which knows the mount, drains. */
+static const struct event_type fs_lost = {"fs-error", "mount-lost", AS(CRITICAL, NODE, NOTIFY)};
+static const struct event_type nic_fault =
+    {"nic-error", "hardware-error", AS(CRITICAL, NODE, DRAIN)};
 static const struct event_type evicted = {"fs-error", NULL, AS(CRITICAL, SHARED, NOTIFY)};
 static const struct event_type fs_unreachable =
     {"fs-unreachable", NULL, AS(WARNING, SHARED, NOTIFY)};
@@ -96,6 +102,23 @@ const struct kernel_rule kernel_rules[] = {
      RULE_OOM_KILL},
     {ANY_OOM "Killed process %p (%c$", &oom_kill, PROCESS, "Killed %c", RULE_OOM_KILL},
 
+    {"Killed process %p, UID %#, (%c)%* anon-rss:%bkB", &oom_kill, PROCESS,
+     "Killed %c, which held %b", RULE_OOM_KILL},
+    {"earlyoom[%#]: sending SIG<TERM|KILL> to process %p %*\"%c\": ", &oom_kill, PROCESS,
+     "earlyoom killed %c", RULE_OOM_KILL},
+
+    /* These Xids say themselves how grave they are. signal/xid.c has the others. */
+    {"NVRM: Xid (<PCI:|>%a%): %<144,|145,|146,|147,|148,|149,|150,>%k, %w Fatal ", &gpu_fault,
+     "GPU %a", "The GPU reported a fatal NVLink error (Xid %k): %w", RULE_PLAIN},
+    {"NVRM: Xid (<PCI:|>%a%): %<154,>%k, GPU recovery action changed from %* to 0x%x (%<GPU "
+     "Reset|Node Reboot|Drain>%t)",
+     &gpu_fault, "GPU %a", "The GPU's driver says: %t (Xid %k)", RULE_PLAIN},
+    {"nvidia-nvswitch%n: SXid (PCI:%a%): %k, Fatal, %t", &gpu_fault, "NVSwitch %a",
+     "The NVSwitch reported a fatal error (SXid %k): %t", RULE_PLAIN},
+    {"NVRM: fallen off the bus and is not responding", &gpu_lost, NULL,
+     "A GPU has fallen off the bus", RULE_PLAIN},
+    {"amdgpu %a.%#: <amdgpu: |>uncorrectable hardware error", &gpu_fault, "GPU %a",
+     "The GPU reported an error that could not be corrected", RULE_PLAIN},
     {"NVRM: Xid (<PCI:|>%a%): %k,< |>%t", NULL, "GPU %a", NULL, RULE_XID},
     {"NVRM: GPU <at PCI:|at |>%a.%#<:|> <GPU |>has fallen off the bus", &gpu_lost, "GPU %a",
      "The GPU has fallen off the bus", RULE_PLAIN},
@@ -105,10 +128,16 @@ const struct kernel_rule kernel_rules[] = {
      RULE_CORRECTED},
     {"EDAC MC%k: %n CE memory ", &corrected_memory, "memory controller %k",
      "Corrected %n memory error%+ on controller %k", RULE_CORRECTED},
+    {"EDAC MC%k: %n CE %*on %t (", &corrected_memory, "%t", "Corrected %n memory error%+ on %t",
+     RULE_CORRECTED},
     {"EDAC MC%k: %n UE %*on %d (", &uncorrected_memory, "%d",
      "Could not correct %n memory error%+ on %d", RULE_PLAIN},
     {"EDAC MC%k: %n UE memory ", &uncorrected_memory, "memory controller %k",
      "Could not correct %n memory error%+ on controller %k", RULE_PLAIN},
+    {"EDAC MC%k: %n UE %*on %t (", &uncorrected_memory, "%t",
+     "Could not correct %n memory error%+ on %t", RULE_PLAIN},
+    {"<Memory failure:|MCE> 0x%x: recovery action for %t: ", &memory_retired, NULL,
+     "The kernel took page 0x%x out of use after a memory error (%t)", RULE_PLAIN},
     {"<mce: |>Uncorrected hardware memory error in user-access at %x", &uncorrected_memory, NULL,
      "A program read memory with an uncorrected error, at address 0x%x", RULE_PLAIN},
     {"<Memory failure:|MCE> 0x%x: <Sending SIGBUS to|Killing> %c:%p due to hardware memory",
@@ -161,7 +190,7 @@ const struct kernel_rule kernel_rules[] = {
      */
     {BLOCK "critical medium error, dev %d, sector %n", &disk_fault, "%d",
      "%d has a bad medium at sector %n", RULE_PLAIN},
-    {BLOCK "<I/O|timeout> error, dev %<sd|nvme>%d, sector %n", &disk_fault, "%d",
+    {BLOCK "<I/O|timeout|device offline> error, dev %<sd|nvme>%d, sector %n", &disk_fault, "%d",
      "I/O to %d failed at sector %n", RULE_PLAIN},
     {BLOCK "%<I/O |timeout |critical |recoverable >%t error, dev %d, sector %n", &io_error, "%d",
      "A request to %d failed at sector %n (%t error)", RULE_PLAIN},
@@ -169,22 +198,29 @@ const struct kernel_rule kernel_rules[] = {
      "I/O to %d failed at block %n", RULE_PLAIN},
     {"nvme %d: controller is down; will reset", &disk_fault, "%d",
      "The controller of %d is down, and is being reset", RULE_PLAIN},
+    {"nvme %d: <Disabling device after reset failure|Removing after probe failure|Device not "
+     "ready; aborting>",
+     &disk_fault, "%d", "The controller of %d did not come back from its reset", RULE_PLAIN},
+    {"nvme %d: I/O %* timeout, <aborting|reset controller>", &io_error, "%d",
+     "A request to %d timed out", RULE_PLAIN},
     {"md/raid%_: Disk failure on %d, disabling device", &disk_fault, "%d",
      "%d failed, and was taken out of its RAID array", RULE_PLAIN},
     {"EXT%#-fs error (device %d)<: | >%t", &fs_error, "%d",
      "The file system on %d has an error: %t", RULE_PLAIN},
-    {"EXT%#-fs (%d): <error: r|R>emounting filesystem read-only", &fs_error, "%d",
+    {"EXT%#-fs (%d): <error: r|R>emounting filesystem read-only", &fs_lost, "%d",
      "The file system on %d was made read-only after an error", RULE_PLAIN},
-    {"XFS (%d): %*<Shutting down filesystem|Filesystem has been shut down>", &fs_error, "%d",
+    {"XFS (%d): %*<Shutting down filesystem|Filesystem has been shut down>", &fs_lost, "%d",
      "The file system on %d was shut down after an error", RULE_PLAIN},
     {"XFS (%d): %<Metadata corruption|Metadata CRC error|metadata I/O error|Corruption "
      "detected|Internal error>%t",
      &fs_error, "%d", "The file system on %d has an error: %t", RULE_PLAIN},
+    {"BTRFS<:|> info (device %d<)| state >%* forced readonly", &fs_lost, "%d",
+     "The file system on %d was made read-only after an error", RULE_PLAIN},
     {"BTRFS<:|> <error|critical> (device %d<)| state >", &fs_error, "%d",
      "The file system on %d has an error", RULE_PLAIN},
     {"LustreError: %*This client was evicted by %d;", &evicted, "%d",
      "Lustre's %d evicted this client", RULE_PLAIN},
-    {"Lustre: %_: Connection to %d (at %) was lost", &fs_unreachable, "%d",
+    {"Lustre<|Error>: %*: Connection to %d (at %) was lost", &fs_unreachable, "%d",
      "The connection to Lustre's %d was lost", RULE_PLAIN},
     {"nfs: server %d not responding", &fs_unreachable, "%d", "The NFS server %d is not responding",
      RULE_PLAIN},
@@ -202,6 +238,8 @@ const struct kernel_rule kernel_rules[] = {
      RULE_LINK},
     {"<e1000e|e1000|igb|ixgbe|mlx4_en>: %d<: NIC | NIC |: >Link <is |><Up|up>", &link_up, "%d",
      "The link of %d came up", RULE_LINK},
+    {"mlx5_core %a.%n: %*device's health compromised", &nic_fault, "%a.%n",
+     "The firmware of the network adapter has stopped", RULE_PLAIN},
     {"NETDEV WATCHDOG: %d (%): transmit queue %# timed out", &nic_timeout, "%d",
      "%d stopped sending", RULE_PLAIN},
     {"%_ %a.%# %d: NETDEV WATCHDOG: ", &nic_timeout, "%d", "%d stopped sending", RULE_PLAIN},

@@ -35,6 +35,12 @@ static inline double truth(bool holds, double a, double b)
     return isnan(a) || isnan(b) ? NAN : (double)holds;
 }
 
+/* A mean of several codes has no bits. */
+static inline bool has_bits(double value)
+{
+    return value >= 0 && value < 0x1p53 && value == floor(value);
+}
+
 static inline __attribute__((always_inline)) double apply(enum opcode code, double a, double b)
 {
     switch (code) {
@@ -46,6 +52,8 @@ static inline __attribute__((always_inline)) double apply(enum opcode code, doub
         return a * b;
     case OP_DIVIDE:
         return b == 0 ? NAN : a / b;
+    case OP_BIT_AND:
+        return has_bits(a) && has_bits(b) ? (double)((uint64_t)a & (uint64_t)b) : NAN;
     case OP_LESS:
         return truth(a < b, a, b);
     case OP_AT_MOST:

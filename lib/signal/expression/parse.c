@@ -21,7 +21,7 @@ static const struct infix infixes[] = {
     {"<=", 4, OP_AT_MOST, false}, {">=", 4, OP_AT_MOST, true}, {"==", 4, OP_EQUAL, false},
     {"!=", 4, OP_UNEQUAL, false}, {"<", 4, OP_LESS, false},    {">", 4, OP_LESS, true},
     {"else", 5, OP_ELSE, false},  {"+", 6, OP_ADD, false},     {"-", 6, OP_SUBTRACT, false},
-    {"*", 7, OP_MULTIPLY, false}, {"/", 7, OP_DIVIDE, false},
+    {"*", 7, OP_MULTIPLY, false}, {"/", 7, OP_DIVIDE, false},  {"&", 7, OP_BIT_AND, false},
 };
 
 static const struct function {

@@ -14,6 +14,7 @@ enum opcode {
     OP_SUBTRACT,
     OP_MULTIPLY,
     OP_DIVIDE,
+    OP_BIT_AND,
     OP_LESS,
     OP_AT_MOST,
     OP_EQUAL,

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# The faults that stop nodes and jobs, each beside its healthy look-alikes.
+load helpers
+load checks
+
+CASES=$DATA/cases
+
+# named_by SECONDS VERDICT NAME=EXPRESSION...: for a fault that takes longer than a minute to name.
+named_by() {
+    log 1 900 "${@:3}" | changes - | tee found
+    is "$(cut -d' ' -f2 found | uniq)" healthy "$2" healthy
+    holds "$(sed -n '2s/ .*//p' found) <= 300 + $1"
+}
+
+@test "a mount that hangs is named with its scope, and so are stuck tasks with no mount to blame" {
+    is "$(findings predicted,start,culprit,scope,action "$CASES/nfs-hang.json.zst" | xargs)" 'hung-io 1793614200 /home shared notify'
+    names hung-io /local:fs.unanswered=f
+    names hung-io cpu.cores=2 cpu.busy=0.01 cpu.runnable=0 'cpu.load=f ? 4 * (1 - exp(-r / 60)) + 1 : 0'
+}
+
+@test "a mount that may not be looked at, a load that decays and a busy file server are no hang" {
+    stays_healthy /run/user/1/gvfs:fs.unanswered=1 /run/user/1/gvfs:fs.remote=1
+    stays_healthy '/home:fs.unanswered=t % 100 < 10' /home:fs.remote=1
+    stays_healthy cpu.cores=128 'cpu.busy=t < 300' 'cpu.runnable=t < 300' 'cpu.load=t < 300 ? 1 : exp((300 - t) / 60)'
+    stays_healthy cpu.cores=64 cpu.busy=0.1 cpu.runnable=0.1 cpu.load=1 "lustre.read=$GIB" lustre.write=0
+}
+
+@test "a mount that turns read-only is lost, and drains only if the next job would write there" {
+    is "$(findings predicted,culprit,action "$CASES/read-only.json.zst" | xargs)" 'mount-lost /local drain'
+    is "$(findings predicted,action "$CASES/read-only-ctl.log" | xargs)" 'mount-lost notify'
+    names mount-lost /archive:fs.read_only=f
+    is "$(log 1 400 /archive:fs.read_only=f | tscheck | said mount-lost action)" notify
+    is "$(log 1 400 /scratch:fs.read_only=f /scratch:fs.remote=1 | tscheck | said mount-lost scope)" shared
+    stays_healthy /opt:fs.read_only=1 /:fs.read_only=0
+    for t in {0..59}; do
+        echo "disk,host=n1,path=/local,fstype=ext4,mode=$( ((t < 30)) && echo rw || echo ro) used_percent=9 $((1800000000 + 10 * t))000000000"
+    done >telegraf
+    is "$(changes telegraf | cut -d' ' -f2)" healthy mount-lost
+}
+
+@test "tasks that queue for a few of the cores are bound, whichever collector shows it" {
+    is "$(findings predicted,scope "$CASES/bound-core.sar.zst" | xargs)" 'cpu-binding job'
+    names cpu-binding cpu.cores=2 cpu.busy=0.5 'cpu.runnable=f ? 1 : 0.5' 'cpu.pressure=f * 0.9'
+    names cpu-binding cpu.cores=64 'cpu.busy=1 / 64' 'cpu.runnable=f ? 1 : 1 / 64'
+    stays_healthy cpu.cores=64 'cpu.busy=4 / 64' 'cpu.runnable=4 / 64' 'cpu.load=4 / 64'
+    # Samplers that wake together see each other.
+    stays_healthy cpu.cores=8 'cpu.busy=1 / 8' 'cpu.runnable=4 / 8' 'cpu.load=1 / 8'
+    stays_healthy cpu.cores=8 'cpu.busy=1 / 8' 'cpu.runnable=4 / 8'
+}
+
+@test "a GPU under a brake is slow, heat stays overheating, and a power cap is neither" {
+    is "$(findings predicted,start,culprit,action "$CASES/power-brake-onset.csv.zst" | xargs)" 'gpu-slowdown 1793617200.1 gpu2, gpu3 drain'
+    is "$(findings predicted "$CASES/smi-throttled.csv")" overheating
+    tscheck "$CASES/telegraf-gpu-faults.influx" | tscat --print faults | grep -x 'hardware-error overheating'
+    reasons() { log 10 900 "DCGM_FI_DEV_CLOCKS_EVENT_REASONS_GPU=f * $1" | sed '1s/_GPU/{gpu=0}/' | tscheck | tscat --print predicted --print action | sort -u | xargs; }
+    is "$(reasons 128)" 'gpu-slowdown notify healthy none'
+    is "$(reasons 72)" 'healthy none overheating notify'
+    is "$(reasons 5)" 'healthy none'
+    # A table of means has no reasons to decode.
+    run -1 grep gpu-slowdown <(reasons 9.4)
+    busy=(gpu{0,1}:gpu.busy=1 gpu0:gpu.clock=1980 gpu0:gpu.power=600 'gpu1:gpu.clock=f ? 600 : 1980')
+    named_by 130 gpu-slowdown "${busy[@]}" 'gpu1:gpu.power=f ? 200 : 600'
+    stays_healthy "${busy[@]}" gpu1:gpu.power=700
+}
+
+@test "GPUs that spin with no traffic are a hung job, and the idle one is blamed" {
+    findings node,predicted,culprit "$CASES/nccl-rank.json.zst" >found
+    is "$(cut -f2 found | uniq -c | xargs)" '6 hung-job'
+    grep -x $'gpu004\thung-job\tgpu5' found
+    spinning=(gpu0:gpu.busy=1 'gpu0:gpu.memory_busy=f ? 0 : 0.5' 'gpu0:gpu.power=f ? 120 : 600')
+    named_by 180 hung-job "${spinning[@]}"
+    # A checkpoint, a rank that still computes, and a kernel that needs no memory.
+    stays_healthy "${spinning[@]}" io.read=0 "io.write=f * $GIB"
+    stays_healthy "${spinning[@]}" gpu1:gpu.busy=1 gpu1:gpu.memory_busy=0.4 gpu1:gpu.power=600
+    stays_healthy gpu0:gpu.busy=1 'gpu0:gpu.memory_busy=f ? 0 : 0.5' gpu0:gpu.power=600
+}
+
+@test "a link is degraded if it falls below its own past while it is in use" {
+    names link-degraded gpu0:gpu.busy=1 'gpu0:gpu.lanes=f ? 4 : 16'
+    names link-degraded ib0:net.packets=900 'ib0:net.speed=f ? 6.25e9 : 25e9'
+    is "$(log 10 1800 'gpu0:gpu.replays=t > 300 ? 50 : 0' | changes | cut -d' ' -f2)" healthy link-degraded
+    stays_healthy gpu0:gpu.busy=1 gpu0:gpu.lanes=8 gpu1:gpu.busy=1 gpu1:gpu.lanes=16
+    stays_healthy 'gpu0:gpu.busy=!f' 'gpu0:gpu.lanes=f ? 1 : 16'
+    stays_healthy eth1:net.packets=0 'eth1:net.speed=f ? 1.25e6 : 125e6'
+    stays_healthy 'gpu0:gpu.replays=t == 320 ? 900 : 0'
+}
+
+@test "each fault in these logs is an event, with its action" {
+    told() { tsevents "$CASES/$1.log" | tscat --print verdict --print action --print culprit | uniq | xargs; }
+    is "$(told xid-fatal)" 'none GPU 0008:01:00 hardware-error drain GPU 0009:01:00'
+    is "$(told edac-ghes)" 'none BANK 3 DIMM 2 hardware-error notify BANK 3 DIMM 2 hardware-error drain unknown memory'
+    is "$(told disk-dead)" 'none nvme1 hardware-error drain nvme1 hardware-error drain sdc'
+    is "$(told gpu-unmatched)" 'gpu-lost drain hardware-error drain NVSwitch 0000:c6:00 hardware-error drain GPU 0000:c1:00'
+    is "$(told other-unmatched)" 'hardware-error drain 0000:a1:00.0 hardware-error notify notify MGS'
+    is "$(told oom-el6)" 'oom-kill notify solver, pid 5120'
+    is "$(told earlyoom)" 'oom-kill notify gromacs, pid 77120'
+    is "$(tsevents "$CASES/oom-slurm-slice.log" | tscat --print job)" 77
+    sed -n 's/to 0x1 (GPU Reset Required)/to 0x0 (None)/p' "$CASES/xid-fatal.log" >recovered.log
+    is "$(tsevents recovered.log | tscat --print action)" none
+}
+
+@test "tsproc tells a mount that has turned read-only from one that always was" {
+    cat >remount <<'END'
+mkdir turns image && mount -t tmpfs none turns && mount -t tmpfs -o ro none image || exit
+tsproc --all -p 0.05 -n 20 --to jsonl | { head -n 1 >/dev/null && mount -o remount,ro turns && tail -n 1; }
+END
+    unshare -Urm true || skip "no user namespace can be made"
+    unshare -Urm bash remount >row
+    grep -F '/turns:fs_read_only::fs":1' row
+    run -1 grep -F /image: row
+}

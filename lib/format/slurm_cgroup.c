@@ -5,12 +5,8 @@
 
 #include "base/mem.h"
 
-/* Version 1; version 2 in a slice of systemd; and in a container, seen from its host and from
- * within. A node's name may be part of each. Users can name cgroups of their own, but only in other
- * places. */
-static const char *const parents[] = {"/slurm*/uid_*", "/*.slice/*slurmstepd.scope",
-                                      "/system.slice/*.scope/*.slice/*slurmstepd.scope",
-                                      "/*slurmstepd.scope"};
+static const char *const parents[] = {SLURM_PARENT_1, SLURM_IN_SLICE, SLURM_IN_CONTAINER,
+                                      SLURM_AT_ROOT};
 
 const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *digits)
 {

@@ -1,6 +1,5 @@
 #include "sampler/attributes.h"
 
-#include <glob.h>
 #include <unistd.h>
 
 #include "sampler/kernel_files.h"
@@ -21,19 +20,10 @@ struct search {
 static void for_each_match(struct search *search, const char *directory, const char *pattern,
                            void (*take)(struct search *search, char *path))
 {
-    struct buf full = {0};
-    for (; *directory; directory++) {
-        if (strchr("*?[\\", *directory))
-            buf_add_char(&full, '\\');
-        buf_add_char(&full, *directory);
-    }
-    buf_add_text(&full, pattern);
-    glob_t found;
-    if (glob(buf_text(&full), 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            take(search, found.gl_pathv[i]);
+    glob_t found = find_paths(directory, pattern);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        take(search, found.gl_pathv[i]);
     globfree(&found);
-    buf_free(&full);
 }
 
 /* Returns the first line of the file whose path is the two parts, or NULL. */
@@ -70,6 +60,7 @@ static void add(struct search *search, const char *start, const char *end, const
 static void take_port(struct search *search, char *path)
 {
     static const char *const files[][2] = {{"/state", "ib_state"},
+                                           {"/rate", "ib_gigabits"},
                                            {"/counters/port_rcv_data", "ib_rx_words"},
                                            {"/counters/port_xmit_data", "ib_tx_words"},
                                            {"/counters/port_rcv_packets", "ib_rx_packets"},

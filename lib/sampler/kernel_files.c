@@ -77,3 +77,18 @@ bool matches_any(const char *const *patterns, const char *name)
             return true;
     return false;
 }
+
+glob_t find_paths(const char *directory, const char *pattern)
+{
+    struct buf full = {0};
+    for (; *directory; directory++) {
+        if (strchr("*?[{\\", *directory))
+            buf_add_char(&full, '\\');
+        buf_add_char(&full, *directory);
+    }
+    buf_add_text(&full, pattern);
+    glob_t found = {0};
+    glob(buf_text(&full), GLOB_BRACE, NULL, &found);
+    buf_free(&full);
+    return found;
+}

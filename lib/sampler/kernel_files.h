@@ -1,6 +1,7 @@
 /* Reads the small text files of /proc and /sys, and picks numbers out of them. */
 #pragma once
 
+#include <glob.h>
 #include <limits.h>
 
 #include "base/buf.h"
@@ -15,6 +16,8 @@ struct kernel_files {
 char *read_text_file(struct buf *text, const char *path);
 /* Does the same for a name under /proc. The text is valid until the next read. */
 char *read_proc_file(struct kernel_files *files, const char *name);
+/* Returns the paths that are the directory and then match the pattern. The caller frees them. */
+glob_t find_paths(const char *directory, const char *pattern);
 /* Formats a path into `path`, and returns it. One that is too long becomes empty. */
 char *format_path(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sampler/file_systems.h"
 #include "sampler/hardware.h"
+#include "sampler/jobs.h"
 #include "sampler/ldms_columns.h"
 #include "sampler/node_columns.h"
 #include "sampler/top.h"
@@ -14,6 +15,7 @@ struct proc_sampler {
     struct file_systems *file_systems;
     struct hardware *hardware;
     struct top *top;
+    struct job_cgroups jobs;
 };
 
 struct proc_sampler *proc_sampler_new(const struct proc_options *options)
@@ -36,6 +38,7 @@ void proc_sampler_free(struct proc_sampler *sampler)
         hardware_free(sampler->hardware);
         top_free(sampler->top);
     }
+    job_cgroups_free(&sampler->jobs);
     buf_free(&sampler->files.text);
     sample_free(&sampler->sample);
     free(sampler);
@@ -56,6 +59,7 @@ static const char *add_other_columns(struct proc_sampler *sampler)
     add_node_columns(sample, &sampler->files);
     totals.tmpfs_bytes = add_file_system_columns(sample, sampler->file_systems, totals.uptime);
     add_hardware_columns(sample, sampler->hardware, totals.uptime);
+    add_job_columns(sample, &sampler->jobs, &sampler->files, totals.uptime);
     /* A mount that has just hung has taken some time. */
     totals.uptime = fmax(totals.uptime, leading_number(read_proc_file(&sampler->files, "uptime")));
     return add_top_columns(sample, sampler->top, totals);

@@ -14,6 +14,7 @@ enum device_kind {
     OF_GPU,
     OF_SENSOR,
     OF_SUPPLY,
+    OF_JOB,
     DEVICE_KINDS
 };
 

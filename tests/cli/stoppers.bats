@@ -109,3 +109,15 @@ END
     grep -F '/turns:fs_read_only::fs":1' row
     run -1 grep -F /image: row
 }
+
+@test "a job at its own limit is named among the others, and one that only fills its cache is not" {
+    other=('job 8:job.memory=0.95' 'job 8:job.memory_pressure=0')
+    names job-limit "${other[@]}" 'job 7:job.memory=0.5 + r / 620'
+    is "$(log 1 500 "${other[@]}" 'job 7:job.memory=0.5 + r / 620' | tscheck | said job-limit culprit)" 'job 7'
+    names job-limit 'job 7:job.memory=0.99' 'job 7:job.memory_pressure=f * 0.2'
+    names job-limit 'job 7:job.throttled=f * 0.9'
+    names job-limit 'job 7:job.tasks=f ? 1 : 0.1'
+    is "$(log 1 400 'mem.oom_kills=t == 320' 'job 7:job.oom_kills=t == 320' | tscheck | said oom-kill culprit)" 'job 7'
+    stays_healthy "job 7:job_memory_limit=$GIB" "job 7:job_memory_bytes=$GIB * (0.1 + r / 334)" "job 7:job_cache_bytes=$GIB * r / 334"
+    stays_healthy 'job 7:job.memory=0.1 + (r < 20 ? r : 20) / 25' 'job 7:job.throttled=t % 100 < 10'
+}

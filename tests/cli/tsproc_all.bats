@@ -177,3 +177,31 @@ EOF
     for i in {1..100}; do echo "$i 0 8:$i / $PWD/m$i rw - ext4 /dev/sd$i rw"; done >proc/self/mountinfo
     is "$(sample | devices fs_size_bytes | tr '|' '\n' | wc -l)" 100
 }
+
+@test "each job's use of its own limits, in every layout of Slurm's cgroups" {
+    bare_tree
+    root=sys/fs/cgroup
+    for job in system.slice/slurmstepd.scope/job_1 hpc.slice/n1_slurmstepd.scope/job_2 slurmstepd.scope/job_3 \
+        system.slice/docker-a.scope/system.slice/slurmstepd.scope/job_4 system.slice/slurmstepd.scope/s5K1KKYAYG5D00 \
+        user.slice/user-9.slice/slurmstepd.scope/job_666; do
+        put $root/$job/memory.max 1000
+        put $root/$job/memory.current 900
+        put $root/$job/memory.stat 'anon 1' 'inactive_file 300' 'active_file 100'
+        put $root/$job/pids.current 9
+        put $root/$job/pids.max max
+    done
+    put $root/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_0/slurm/cgroup.procs 77
+    put proc/77/cmdline 'slurmstepd: [5.0]'
+    for job in 6:1000 7:9223372036854771712; do
+        folder=slurm_n1/uid_9/job_${job%:*}
+        put "$root/memory/$folder/memory.limit_in_bytes" "${job#*:}"
+        put "$root/memory/$folder/memory.usage_in_bytes" 900
+        put "$root/memory/$folder/memory.stat" 'cache 1' 'inactive_file 1' 'total_inactive_file 100' 'total_active_file 100'
+        put "$root/pids/$folder/pids.current" 9
+        put "$root/pids/$folder/pids.max" 36
+    done
+    sample | tssignal --detail >signals
+    is "$(columns "$(seq -s , -f 'job %g:job.memory' 7)" <signals)" 0.5,0.5,0.5,0.5,0.5,0.7,NaN
+    is "$(columns 'job 1:job.tasks,job 6:job.tasks' <signals)" NaN,0.25
+    run -1 grep 666 <(sample | devices job_tasks)
+}

@@ -44,6 +44,19 @@ static const struct metric_row storage[] = {
     {0},
 };
 
+static const struct metric_row jobs[] = {
+    GAUGE("@:job_memory_limit", "job.memory_limit", 1),
+    GAUGE("@:job_memory_bytes", "raw.job_memory", 1),
+    GAUGE("@:job_cache_bytes", "raw.job_cache", 1),
+    COUNTER("@:job_oom_kills", "job.oom_kills", 1),
+    COUNTER("@:job_memory_some_us", "job.memory_pressure", MICRO),
+    COUNTER("@:job_periods", "raw.job_periods", 1),
+    COUNTER("@:job_throttled_periods", "raw.job_throttled_periods", 1),
+    GAUGE("@:job_tasks", "raw.job_tasks", 1),
+    GAUGE("@:job_task_limit", "raw.job_task_limit", 1),
+    {0},
+};
+
 static const struct metric_row links[] = {
     COUNTER("@:link_rx_bytes", "net.receive", 1),
     COUNTER("@:link_tx_bytes", "net.send", 1),
@@ -56,6 +69,7 @@ static const struct metric_row links[] = {
     GAUGE("@:link_up", "net.up", 1),
     COUNTER("@:link_downs", "net.link_downs", 1),
     GAUGE("@:ib_state", "raw.ib_state", 1),
+    GAUGE("@:ib_gigabits", "net.speed", 1e9 / 8),
     COUNTER("@:ib_rx_words", "net.receive", IB_WORD),
     COUNTER("@:ib_tx_words", "net.send", IB_WORD),
     COUNTER("@:ib_rx_packets", "net.packets", 1),
@@ -88,6 +102,7 @@ static const struct metric_group groups[] = {
     {"tsproc", offset_tctl, SIGNATURE("k10temp.*/Tdie:temp_celsius*")},
     {"tsproc", node, NULL},
     {"tsproc", storage, NULL},
+    {"tsproc", jobs, NULL},
     {"tsproc", links, NULL},
     {"tsproc", hardware, NULL},
     {0},

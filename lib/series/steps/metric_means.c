@@ -4,6 +4,7 @@
 #include "collector/sysstat/pidstat.h"
 #include "frame/leaders.h"
 #include "signal/pattern.h"
+#include "signal/quantities.h"
 
 struct metric_input {
     bool is_used, is_shared; /* another column gives the same metric */
@@ -52,6 +53,9 @@ void metric_columns_bind(struct metric_columns *columns, const struct schema *sc
             continue;
         struct column_meaning found;
         metric_look_up(schema, c->name, &found);
+        /* A job's own columns come and go with it, and are no trait of the node. */
+        if (found.count > 0 && quantities[found.meanings[0].quantity].kind == OF_JOB)
+            continue;
         if (columns->leaves_out_known && (nature_is_known(found.nature) || found.count > 0))
             continue;
         const char *end =

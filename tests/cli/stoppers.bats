@@ -121,3 +121,10 @@ END
     stays_healthy "job 7:job_memory_limit=$GIB" "job 7:job_memory_bytes=$GIB * (0.1 + r / 334)" "job 7:job_cache_bytes=$GIB * r / 334"
     stays_healthy 'job 7:job.memory=0.1 + (r < 20 ? r : 20) / 25' 'job 7:job.throttled=t % 100 < 10'
 }
+
+@test "a job that grows until it ends is a finding, and one that levels off is not" {
+    log 1 900 'job 7:job.memory=t < 600 ? 0.5 + r / 620 : ""' 'job 8:job.memory=0.3' >ends.csv
+    is "$(findings predicted,culprit ends.csv | xargs)" 'job-limit job 7'
+    log 1 900 'job 7:job.memory=0.5 + r / 620' >stays.csv
+    forensics stays.csv | grep '^Nothing unusual'
+}

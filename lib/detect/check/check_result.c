@@ -302,8 +302,13 @@ bool check_result_advance(struct check_result *result, const struct check *check
         if (evaluator_can_know(step->values, condition->raises))
             advance_condition(result, check, step, condition, &survey);
     struct rise *rise = &result->rise;
-    rise->is_kept = rise->is_kept &&
-                    !(*evaluator_value(step->values, rise->operand, rise->device) < rise->halfway);
+    if (rise->is_kept) {
+        /* A job that has no value any more has ended. */
+        double level = *evaluator_value(step->values, rise->operand, rise->device);
+        rise->is_kept = isnan(level)
+                            ? step->values->program->operations[rise->operand].kind != OF_JOB
+                            : !(level < rise->halfway);
+    }
     result->is_pending = survey.is_pending;
     if (survey.gravest.alarm) {
         take_alarm(result, check, step, &survey);

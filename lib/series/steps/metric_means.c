@@ -54,8 +54,10 @@ void metric_columns_bind(struct metric_columns *columns, const struct schema *sc
         struct column_meaning found;
         metric_look_up(schema, c->name, &found);
         /* A job's own columns come and go with it, and are no trait of the node. */
-        if (found.count > 0 && quantities[found.meanings[0].quantity].kind == OF_JOB)
+        if (found.count > 0 && quantities[found.meanings[0].quantity].kind == OF_JOB) {
+            columns->input_count++;
             continue;
+        }
         if (columns->leaves_out_known && (nature_is_known(found.nature) || found.count > 0))
             continue;
         const char *end =

@@ -4,7 +4,6 @@
 #include "collector/sysstat/pidstat.h"
 #include "frame/leaders.h"
 #include "signal/pattern.h"
-#include "signal/quantities.h"
 
 struct metric_input {
     bool is_used, is_shared; /* another column gives the same metric */
@@ -31,10 +30,11 @@ static void mark_shared_inputs(struct metric_columns *columns, size_t width)
     free(counts);
 }
 
+/* The columns of a program or a job come and go with it, and are no trait of the node. */
 static bool is_of_node(const struct schema *schema, const struct column *column)
 {
     return column_is_metric(column) && !is_leader_column(column->name) &&
-           !is_sum_of_program(schema, column->name);
+           !is_sum_of_program(schema, column->name) && !glob_matches("job [0-9]*:*", column->name);
 }
 
 void metric_columns_bind(struct metric_columns *columns, const struct schema *schema, double now)
@@ -53,11 +53,6 @@ void metric_columns_bind(struct metric_columns *columns, const struct schema *sc
             continue;
         struct column_meaning found;
         metric_look_up(schema, c->name, &found);
-        /* A job's own columns come and go with it, and are no trait of the node. */
-        if (found.count > 0 && quantities[found.meanings[0].quantity].kind == OF_JOB) {
-            columns->input_count++;
-            continue;
-        }
         if (columns->leaves_out_known && (nature_is_known(found.nature) || found.count > 0))
             continue;
         const char *end =

@@ -176,15 +176,15 @@ enum read_status reader_next_of_file(struct reader *reader, bool wait, struct ro
 enum read_status reader_next(struct reader *reader, bool wait, struct row *row, struct error *err)
 {
     enum read_status status;
-    while ((status = reader_next_of_file(reader, wait, row, err)) == READ_END &&
-           (status = reader_open_next(reader, err)) == READ_OK)
-        continue;
+    while ((status = reader_next_of_file(reader, wait, row, err)) == READ_END)
+        if ((status = reader_open_next(reader, err)) != READ_OK)
+            return status == READ_END ? READ_END : READ_FAILED;
     return status;
 }
 
 enum read_status reader_push(struct reader *reader, bool wait, struct sink *sink, struct error *err)
 {
-    struct row row = {0};
+    struct row row;
     enum read_status status = reader_next(reader, wait, &row, err);
     if ((status == READ_OK && sink_row(sink, &row, err) < 0) ||
         (status == READ_HEADER && sink_header(sink, row.schema, err) < 0))

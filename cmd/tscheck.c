@@ -34,15 +34,14 @@ static int run(struct job *job, struct error *err)
 {
     struct buf text = {0};
     struct rules rules = {0};
-    struct sink *changes = job_change_filter(job, changes_only);
+    if (changes_only)
+        job_keep_changes(job);
     int status = rules_load(&rules, &rule_files, lists ? &text : NULL, err);
     if (status == 0 && lists)
         buf_add_text(writer_plain_text(job->out), buf_text(&text));
     else if (status == 0)
         status = job_pump_samples(job, (struct log_options){0},
-                                  check_stage_new(&rules, &checking, changes ? changes : job->sink),
-                                  err);
-    sink_free(changes);
+                                  check_stage_new(&rules, &checking, job->sink), err);
     rules_free(&rules);
     buf_free(&text);
     return status;

@@ -32,11 +32,10 @@ static int prepare(struct job *job, struct error *err)
 
 static int run(struct job *job, struct error *err)
 {
-    struct sink *changes = job_change_filter(job, changes_only);
-    struct sink *stage = detect_stage_new(&detecting, changes ? changes : job->sink, job->out, err);
-    int status = job_pump_samples(job, (struct log_options){0}, stage, err);
-    sink_free(changes);
-    return status;
+    if (changes_only)
+        job_keep_changes(job);
+    struct sink *stage = detect_stage_new(&detecting, job->sink, job->out, err);
+    return job_pump_samples(job, (struct log_options){0}, stage, err);
 }
 
 int main(int argc, char **argv)

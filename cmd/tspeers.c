@@ -31,11 +31,10 @@ static int run(struct job *job, struct error *err)
         job->writing.format == FORMAT_TABLE && job->writing.table.abridged && !changes_only;
     if (ranks)
         writer_use_printer(job->out, ranking_sink_new);
-    struct sink *changes = job_change_filter(job, changes_only);
-    int status = job_pump_samples(job, (struct log_options){.needs_time_order = true},
-                                  peer_stage_new(&comparing, changes ? changes : job->sink), err);
-    sink_free(changes);
-    return status;
+    if (changes_only)
+        job_keep_changes(job);
+    return job_pump_samples(job, (struct log_options){.needs_time_order = true},
+                            peer_stage_new(&comparing, job->sink), err);
 }
 
 int main(int argc, char **argv)

@@ -107,7 +107,7 @@ static int run(const struct tool *tool, struct error *err)
         return -1;
     job.sink = writer_sink(job.out);
     job.in = reader_new(job.operands.items, job.operands.count, NULL, &job.reading);
-    return tool->run(&job, err) < 0 ? -1 : sink_finish(job.sink, err);
+    return tool->run(&job, err) < 0 ? -1 : sink_finish(writer_sink(job.out), err);
 }
 
 /* Reports the error to the user and to the later stages, and returns the exit status. An error from
@@ -175,6 +175,7 @@ int cli_main(const struct tool *tool, int argc, char **argv)
     console_clear_progress();
     if (status < 0)
         status = report(tool, &err);
+    sink_free(job.output_filter);
     writer_free(job.out);
     options_free(tables);
     free(job.operands.items);

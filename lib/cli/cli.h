@@ -13,9 +13,10 @@ struct job {
     unsigned threads;
     struct reader *in;
     struct writer *out;
-    struct sink *sink;    /* the writer's */
-    bool writes_text;     /* in place of rows; `prepare` may change it */
-    bool has_read_a_file; /* and not through `in`; a signal then fails the run */
+    struct sink *sink;          /* the writer's, or the filter before it */
+    struct sink *output_filter; /* cli_main frees it; or NULL */
+    bool writes_text;           /* in place of rows; `prepare` may change it */
+    bool has_read_a_file;       /* and not through `in`; a signal then fails the run */
 };
 
 struct tool {

@@ -7,9 +7,9 @@
 #define CHANGES_OPTION(target)                                                                     \
     FLAG(0, "changes", &(target), "write only each node's first verdict and its changes")
 
-/* Returns the stage that passes only changes on to the job's output, or NULL if all are wanted. */
-static inline struct sink *job_change_filter(struct job *job, bool changes_only)
+/* From here on, the job's sink passes on only the changes of each node's verdict. */
+static inline void job_keep_changes(struct job *job)
 {
     static const struct vote_options latest = {.count = 1, .changes_only = true};
-    return changes_only ? voter_new(&latest, job->sink) : NULL;
+    job->sink = job->output_filter = voter_new(&latest, job->sink);
 }

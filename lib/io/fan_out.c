@@ -42,7 +42,7 @@ static void drop_taken(struct buf *held, size_t taken, struct branch *branches, 
 {
     if (taken == 0 || taken < held->length / 2)
         return;
-    memmove(held->data, held->data + taken, held->length -= taken);
+    buf_drop_front(held, taken);
     for (size_t i = 0; i < count; i++)
         branches[i].taken -= taken;
 }

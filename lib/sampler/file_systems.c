@@ -57,6 +57,9 @@ void file_systems_free(struct file_systems *systems)
 static void list_mounts(struct file_systems *systems)
 {
     struct file_systems old = *systems;
+    struct names old_paths = {0};
+    for (size_t k = 0; k < old.count; k++)
+        names_add(&old_paths, old.mounts[k].path);
     systems->text = (struct buf){0};
     size_t count =
         choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts);
@@ -64,16 +67,15 @@ static void list_mounts(struct file_systems *systems)
     systems->count = systems->local_count = 0;
     for (const struct mount_point *mount = systems->mounts; mount < systems->mounts + count;
          mount++) {
-        size_t k = 0;
-        while (k < old.count && !(same_text(old.mounts[k].path, mount->path) &&
-                                  same_text(old.mounts[k].device, mount->device)))
-            k++;
-        if (k == old.count && mount->is_read_only)
+        size_t k = names_find(&old_paths, mount->path);
+        bool is_known = k != NOT_FOUND && same_text(old.mounts[k].device, mount->device);
+        if (!is_known && mount->is_read_only)
             continue;
         systems->local_count += mount->kind != MOUNT_REMOTE;
-        systems->usage[systems->count] = k < old.count ? old.usage[k] : (struct usage){0};
+        systems->usage[systems->count] = is_known ? old.usage[k] : (struct usage){0};
         systems->mounts[systems->count++] = *mount;
     }
+    names_free(&old_paths);
     buf_free(&old.text);
     free(old.mounts);
     free(old.usage);

@@ -75,7 +75,7 @@ static void add(const struct job_reader *job, const char *metric, uint64_t value
     sample_add_count(job->sample, job->name, metric, "jobs", value >> 62 ? MISSING_COUNT : value);
 }
 
-/* Counts the lines of memory.stat with these two labels. */
+/* Adds up the counts that follow these two labels. */
 static uint64_t sum_after(const char *text, const char *first, const char *second)
 {
     uint64_t a = count_after(text, first), b = count_after(text, second);

@@ -1,4 +1,4 @@
-/* Ganglia's gmond; dcgm.c has the GPUs. Checked against libmetrics/linux/metrics.c of
+/* Ganglia's gmond; ../dcgm has the GPUs. Checked against libmetrics/linux/metrics.c of
  * ganglia/monitor-core and the docs of M100 ExaData. Every value is a level or a rate.
  *
  * - cpu_system includes cpu_intr and cpu_sintr.

@@ -1,12 +1,13 @@
 #include "series/steps/stepper.h"
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "series/overdue.h"
 
 /* A longer gap ends in one row that spans the rest of it. */
 enum { MOST_ROWS_A_GAP = 1000, SILENT_ROUNDS = 3, SPAN_KEYS = 2, MOST_SWEPT_IN_TURN = 16 };
 
-static const double greatest_skew = 900, forgotten_after = 30 * 86400;
+static const double greatest_skew = 900, forgotten_after = 30.0 * DAY_SECONDS;
 
 size_t stepper_key_count(const struct stepper *stepper)
 {

@@ -69,7 +69,7 @@ $(BUILD)/obj/%.$(1).o: %.c Makefile | $(BUILD)/libraries-found
 endef
 $(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
 
-$(BUILD)/obj/lib/detect/check/rules_file.o: lib/detect/check/builtin.rules
+$(BUILD)/obj/lib/detect/check/rules_file.o: lib/detect/check/builtin.rules lib/detect/events/builtin.rules
 
 # Each folder of lib/collector is a collector.
 $(BUILD)/collectors.inc: lib/collector

@@ -2,17 +2,22 @@
 #include "cli/signal_options.h"
 #include "cli/verdict_output.h"
 #include "detect/check/check_stage.h"
+#include "text/moment.h"
 
 static struct signal_arguments given;
 static struct check_options checking;
 static struct rule_files rule_files;
-static const char *step;
+static struct text_list event_logs;
+static struct log_reading event_reading = {.dates = {NAN, NAN}};
+static const char *step, *boot;
 static bool lists, changes_only;
 
 static const struct cli_option options[] = {
     CHANGES_OPTION(changes_only),
     STEP_OPTION(step),
     FLAG(0, "states", &checking.writes_states, "write the state of each check, and no verdict"),
+    LIST(0, "events", "FILE", &event_logs, "also take events from this log or pipe; it may repeat"),
+    TEXT(0, "boot", "TIME", &boot, "when the node booted, for stamps like [12.3]; or local"),
     RULE_OPTIONS(rule_files),
     FLAG(0, "list", &lists, "print the checks, as a file for --rules"),
     SIGNAL_OPTIONS(given),
@@ -25,9 +30,39 @@ static int prepare(struct job *job, struct error *err)
         job_is_a_listing(job);
     if (changes_only && checking.writes_states)
         return fail_usage(err, "--states gives no verdict that could change; leave out --changes");
-    if (parse_period_option("step", step, &checking.step, err) < 0)
+    if (parse_period_option("step", step, &checking.step, err) < 0 ||
+        parse_boot_option(boot, &event_reading.dates.boot, err) < 0)
         return -1;
     return signal_options_parse(&given, &checking.signals, err);
+}
+
+/* Logs are followed only beside samples that may be live too. */
+static int open_events(struct log_set *logs, const struct rules *rules, struct error *err)
+{
+    log_set_list_events(logs, &event_logs);
+    if (event_logs.count == 0)
+        return 0;
+    event_reading.messages = &rules->messages;
+    if (!(checking.events =
+              event_feed_open(&event_logs, &event_reading, log_set_has_pipe(logs), err)))
+        return -1;
+    checking.has_several_nodes =
+        event_feed_has_nameless(checking.events) && !log_set_has_one_node(logs);
+    return 0;
+}
+
+static int check(struct job *job, const struct rules *rules, struct error *err)
+{
+    struct log_set logs;
+    struct sink *stage = check_stage_new(rules, &checking, job->sink);
+    bool is_done = job_open_logs(job, (struct log_options){.is_event_log = starts_as_event_log},
+                                 &logs, err) == 0 &&
+                   open_events(&logs, rules, err) == 0 &&
+                   job_read_logs(job, &logs, stage, err) == 0 && sink_finish(stage, err) == 0;
+    sink_free(stage);
+    event_feed_free(checking.events);
+    log_set_free(&logs);
+    return is_done ? 0 : -1;
 }
 
 static int run(struct job *job, struct error *err)
@@ -40,8 +75,7 @@ static int run(struct job *job, struct error *err)
     if (status == 0 && lists)
         buf_add_text(writer_plain_text(job->out), buf_text(&text));
     else if (status == 0)
-        status = job_pump_samples(job, (struct log_options){0},
-                                  check_stage_new(&rules, &checking, job->sink), err);
+        status = check(job, &rules, err);
     rules_free(&rules);
     buf_free(&text);
     return status;
@@ -52,7 +86,8 @@ int main(int argc, char **argv)
     static const struct tool tool = {
         .name = "tscheck",
         .operands = "[[SOURCE=]FILE]...",
-        .summary = "Name known faults in any collector's samples, with no labels and no model.",
+        .summary = "Name known faults in any collector's samples and the kernel's log, with no "
+                   "labels and no model.",
         .example = "tsproc --all | tscheck --changes",
         .options = options,
         .prepare = prepare,

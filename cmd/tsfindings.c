@@ -34,7 +34,7 @@ static const struct cli_option options[] = {
     TEXT('w', "window", "N", &window, "samples or time over which to smooth a metric"),
     REAL(0, "threshold", "SCORE", &asked.threshold, 0.001, 1e12,
          "raise it for fewer anomalies (default 3)"),
-    TEXT(0, "boot", "TIME", &boot, "when the node booted, for stamps like [12.3]"),
+    TEXT(0, "boot", "TIME", &boot, "when the node booted, for stamps like [12.3]; or local"),
     TEXT(0, "verdicts", "FILE", &asked.verdicts, "a model's predictions about the same samples"),
     TEXT(0, "healthy", "NAME", &asked.normal_class,
          "the model's normal class, if it does not tell"),
@@ -65,7 +65,7 @@ static int prepare(struct job *job, struct error *err)
         parse_span_options("healthy-", healthy_since, healthy_until, &asked.healthy.start,
                            &asked.healthy.end, err) < 0 ||
         parse_time_option("around", around, &asked.around, err) < 0 ||
-        parse_time_option("boot", boot, &asked.boot, err) < 0 || parse_window(err) < 0)
+        parse_boot_option(boot, &asked.boot, err) < 0 || parse_window(err) < 0)
         return -1;
     return signal_options_parse(&given, &asked.signals, err);
 }
@@ -120,7 +120,8 @@ static int run(struct job *job, struct error *err)
     note_drop_repeats();
     for (size_t i = 0; i < remarks.count; i++)
         names_add(&investigation.remarks, remarks.items[i]);
-    struct log_options sorting = {.reading = &job->reading, .is_event_log = starts_as_event_log};
+    struct log_options sorting = {
+        .reading = &job->reading, .is_event_log = starts_as_event_log, .sorts_all = true};
     int status = log_set_open(&logs, &job->operands, sorting, err);
     for (size_t i = 0; i < logs.remarks.count; i++)
         names_add(&investigation.remarks, logs.remarks.items[i]);

@@ -11,4 +11,5 @@ enum {
     MAX_SERIES = 1000000,
     MAX_CLASSES = 1000,
     MAX_THREADS = 1024,
+    XID_LIMIT = 1024,
 };

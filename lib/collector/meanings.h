@@ -123,7 +123,9 @@ struct metric_group {
         COUNTER(before "symbol_error" after, "net.errors", 1),                                     \
         COUNTER(before "port_xmit_discards" after, "net.drops", 1),                                \
         COUNTER(before "link_downed" after, "net.link_downs", 1),                                  \
-        OTHER_COUNTER(before "link_error_recovery" after),                                         \
+        COUNTER(before "symbol_error" after, "net.symbol_errors", 1),                              \
+        COUNTER(before "local_link_integrity_errors" after, "net.integrity_errors", 1),            \
+        COUNTER(before "link_error_recovery" after, "net.recoveries", 1),                          \
         OTHER_COUNTER(before "port_xmit_wait" after),                                              \
         OTHER_COUNTER(before "port_unicast_rcv_packets" after),                                    \
         OTHER_COUNTER(before "port_unicast_xmit_packets" after),                                   \

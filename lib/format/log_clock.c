@@ -89,6 +89,8 @@ static bool first_time(bool *done)
 
 static double time_of_uptime(struct log_clock *clock, double uptime)
 {
+    if (clock->is_live)
+        return round(unix_seconds() * 1000) / 1000;
     if (isnan(clock->dates.boot)) {
         if (first_time(&clock->noted_boot))
             note("%s: its times are seconds since the boot, not dates; give --boot TIME, or --boot "
@@ -120,9 +122,4 @@ double log_clock_time(struct log_clock *clock, const struct log_line *line)
              "changes",
              clock->file, format_time(written_time(clock), text));
     return seconds;
-}
-
-double local_boot_time(void)
-{
-    return round((unix_seconds() - monotonic_seconds()) * 1000) / 1000;
 }

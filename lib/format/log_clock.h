@@ -19,6 +19,7 @@ struct log_clock {
     double minute_time; /* and the time that it stood for */
     double last_uptime;
     bool past_first_boot;
+    bool is_live; /* a line is dated as it comes, since the kernel's stamps drift from the clock */
     bool noted_year, noted_boot, noted_stamp;
 };
 
@@ -30,7 +31,5 @@ void log_clock_reboot(struct log_clock *clock);
  * is returned as it is. Each such shortfall, and an assumed year, gets one note. */
 double log_clock_time(struct log_clock *clock, const struct log_line *line);
 
-/* Returns when this machine booted, as dmesg -T reckons it. */
-double local_boot_time(void);
 /* Returns the time of a stamp, or NaN, and says nothing. */
 double log_clock_read(const struct log_clock *clock, enum stamp_form form, const char *stamp);

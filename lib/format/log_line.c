@@ -157,6 +157,8 @@ static enum log_line_kind split_syslog(char *text, struct log_line *line)
     if (fnmatch("earlyoom\\[+([0-9])]: sending SIG*", tag, FNM_EXTMATCH) == 0)
         line->message = tag; /* it kills in the kernel's place */
     char *message = after_shape(tag, "kernel: ");
+    line->is_of_syslog = true;
+    line->has_kernel_tag = message || strcmp(tag, "kernel:") == 0;
     if (message) {
         char *rest = after_uptime(message, &line->uptime);
         line->message = after_caller(rest ? rest : message);
@@ -187,7 +189,9 @@ static enum log_line_kind split_rfc5424(char *text, bool from_program, struct lo
     line->form = STAMP_EXACT;
     line->stamp = words[STAMP];
     line->host = strcmp(words[HOST], "-") == 0 ? NULL : words[HOST];
-    if (!from_program && strcmp(words[PROGRAM], "kernel") == 0) {
+    line->is_of_syslog = true;
+    line->has_kernel_tag = !from_program && strcmp(words[PROGRAM], "kernel") == 0;
+    if (line->has_kernel_tag) {
         char *message = after_structured_data(text);
         message = after_space(message + (after_shape(message, "\xef\xbb\xbf") ? 3 : 0));
         char *rest = after_uptime(message, &line->uptime);

@@ -19,6 +19,8 @@ struct log_line {
     const char *host;    /* NULL in dmesg */
     const char *message; /* NULL unless it is the kernel's */
     const char *boot_id; /* only the journal's JSON has one */
+    bool is_of_syslog;   /* only its tag says whose it is */
+    bool has_kernel_tag;
 };
 
 enum log_line_kind {

@@ -8,19 +8,30 @@
 static const char *const parents[] = {SLURM_PARENT_1, SLURM_IN_SLICE, SLURM_IN_CONTAINER,
                                       SLURM_AT_ROOT};
 
-const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *digits)
+static bool is_parent(const char *path)
 {
-    const char *job = memmem(path, length, "/job_", strlen("/job_")), *end = path + length;
-    if (!job)
-        return NULL;
-    const char *number = job + strlen("/job_"), *past = number;
-    while (past < end && *past >= '0' && *past <= '9')
-        past++;
-    *digits = (size_t)(past - number);
-    char *parent = mem_text(path, (size_t)(job - path));
-    bool is_slurms = false;
     for (size_t i = 0; i < COUNT_OF(parents); i++)
-        is_slurms |= fnmatch(parents[i], parent, FNM_PATHNAME) == 0;
-    free(parent);
-    return is_slurms && *digits > 0 && (past == end || *past == '/') ? number : NULL;
+        if (fnmatch(parents[i], path, FNM_PATHNAME) == 0)
+            return true;
+    return false;
+}
+
+const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *id_length)
+{
+    char *copy = mem_text(path, length);
+    const char *id = NULL;
+    for (char *slash = strchr(copy, '/'), *end; slash && *slash && !id; slash = end) {
+        char after = *(end = strchrnul(slash + 1, '/'));
+        *slash = *end = '\0';
+        bool has_number = fnmatch("job_+([0-9])", slash + 1, FNM_EXTMATCH) == 0;
+        if ((has_number || fnmatch(SLUID_PATTERN, slash + 1, 0) == 0) && is_parent(copy)) {
+            const char *start = slash + 1 + (has_number ? strlen("job_") : 0);
+            id = path + (start - copy);
+            *id_length = (size_t)(end - start);
+        }
+        *slash = '/';
+        *end = after;
+    }
+    free(copy);
+    return id;
 }

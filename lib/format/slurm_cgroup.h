@@ -12,6 +12,11 @@
 #define SLURM_AT_ROOT "/*slurmstepd.scope"
 #define SLURM_PARENTS_2 SLURM_IN_SLICE "," SLURM_IN_CONTAINER "," SLURM_AT_ROOT
 
-/* Finds the job's number in a cgroup's path of this length. Returns where it starts and sets
- * `digits`, or returns NULL if the cgroup is no job's. */
-const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *digits);
+/* From Slurm 26.05 a job's folder is its SLUID, and its number follows this in the title of its
+ * stepd. */
+#define SLUID_PATTERN "s?????????????"
+#define STEPD_TITLE "slurmstepd: ["
+
+/* Finds the job's number or SLUID in a cgroup's path of this length. Returns where it starts and
+ * sets `id_length`, or returns NULL if the cgroup is no job's. */
+const char *slurm_job_of_cgroup(const char *path, size_t length, size_t *id_length);

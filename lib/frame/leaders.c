@@ -5,15 +5,32 @@
 #include "base/mem.h"
 
 #define SOURCE "::top"
+#define HOLDER ":holder_"
 
-const char *const leader_kind_names[] = {"cpu",    "newcomer", "kernel", "memory", "size", "io",
-                                         "writes", "forks",    "tasks",  "files",  NULL};
+const char *const leader_kind_names[] = {"cpu",   "newcomer", "kernel",   "memory", "size",
+                                         "io",    "writes",   "forks",    "tasks",  "files",
+                                         "stuck", "spin",     "leftover", NULL};
+
+static const char *const parts[] = {"value", "command", "pid",         "owner", "user",
+                                    "wait",  "group",   "group_value", NULL};
 
 char *leader_column_name(enum leader_kind kind, enum leader_part part)
 {
-    static const char *const parts[] = {"value", "command", "pid",        "owner",
-                                        "user",  "group",   "group_value"};
     return mem_format("%s_%s" SOURCE, leader_kind_names[kind], parts[part]);
+}
+
+char *holder_column_name(const char *device, enum leader_part part)
+{
+    return mem_format("%s" HOLDER "%s" SOURCE, device, parts[part]);
+}
+
+char *holder_column_device(const char *name, enum leader_part *part)
+{
+    const char *mark = strcasestr(name, HOLDER);
+    for (*part = 0; mark && is_leader_column(mark) && parts[*part]; ++*part)
+        if (strncasecmp(mark + strlen(HOLDER), parts[*part], strlen(parts[*part])) == 0)
+            return mem_text(name, (size_t)(mark - name));
+    return NULL;
 }
 
 bool is_leader_column(const char *name)

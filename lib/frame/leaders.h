@@ -15,6 +15,9 @@ enum leader_kind {
     LEADER_FORKS,    /* new processes and threads a second */
     LEADER_TASKS,    /* growth of threads and children, zombies included, a second */
     LEADER_FILES,    /* growth of open files a second */
+    LEADER_STUCK,    /* seconds for which a task has slept in state D without waking */
+    LEADER_SPIN,     /* seconds for which a busy program that wrote regularly has not */
+    LEADER_LEFTOVER, /* processes of a job that has ended */
     LEADER_KINDS
 };
 
@@ -28,6 +31,7 @@ enum leader_part {
     LEADER_PID,
     LEADER_OWNER, /* the process's "job 4412", or else its cgroup's path; missing in the root */
     LEADER_USER,
+    LEADER_WAIT, /* only of a task that is stuck: the kernel's function, and perhaps the mount */
     /* The job or cgroup that leads as a whole, which need not be that process's. */
     LEADER_GROUP,
     LEADER_GROUP_VALUE,
@@ -43,3 +47,19 @@ char *leader_column_name(enum leader_kind kind, enum leader_part part);
 const struct column *leader_column(const struct schema *schema, enum leader_kind kind,
                                    enum leader_part part);
 bool is_leader_column(const char *name);
+
+/* A job and a GPU have columns such as gpu0:holder_command::top, for the program that takes most of
+ * them. The caller frees the results of these two. */
+char *holder_column_name(const char *device, enum leader_part part);
+/* Returns NULL if the column is none of those. */
+char *holder_column_device(const char *name, enum leader_part *part);
+
+/* A job goes by this and its number, as an owner and as a device. */
+#define JOB_PREFIX "job "
+
+/* Returns the job's number if the owner is a job, or else NULL. The owner may be NULL. */
+static inline const char *job_of_owner(const char *owner)
+{
+    return owner && strncmp(owner, JOB_PREFIX, strlen(JOB_PREFIX)) == 0 ? owner + strlen(JOB_PREFIX)
+                                                                        : NULL;
+}

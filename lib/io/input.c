@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -20,15 +21,27 @@ void widen_pipe(int fd)
     fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
 }
 
+static bool is_kmsg(const struct stat *file)
+{
+    return S_ISCHR(file->st_mode) && file->st_rdev == makedev(1, 11);
+}
+
+bool path_is_kmsg(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && is_kmsg(&file);
+}
+
 void input_attach(struct input *in, int fd, const char *name)
 {
     *in = (struct input){.name = name, .fd = fd};
     buf_room(&in->data, 1);
-    struct stat status;
+    struct stat status = {0};
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
         in->size = (uint64_t)status.st_size;
     } else {
         in->live = true;
+        in->is_kmsg = is_kmsg(&status);
         widen_pipe(fd);
     }
 }
@@ -105,9 +118,10 @@ static enum read_status read_chunk(struct input *in, struct buf *to, bool wait, 
             in->bytes_read += (uint64_t)got;
             return READ_OK;
         }
+        /* The kernel's buffer says EPIPE where it has overwritten what was not yet read. */
         if (got == 0)
             in->ended = true;
-        else if (errno != EINTR && errno != EAGAIN)
+        else if (errno != EINTR && errno != EAGAIN && !(errno == EPIPE && in->is_kmsg))
             return fail(err, "%s: cannot read: %s", in->name, strerror(errno));
     }
     return READ_END;

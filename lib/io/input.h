@@ -19,6 +19,7 @@ struct input {
     int fd;
     bool owns_fd;
     bool live;                 /* a pipe or terminal, which can make a reader wait */
+    bool is_kmsg;              /* the kernel's own buffer, /dev/kmsg */
     bool ended;                /* no more bytes will come */
     bool stopped;              /* ended by a stop request, not by its writer */
     bool may_be_cut;           /* truncated compressed data ends as if stopped */
@@ -41,6 +42,7 @@ struct input {
 
 /* "-" is standard input. The path must outlive the input. */
 MUST_CHECK int input_open(struct input *in, const char *path, struct error *err);
+bool path_is_kmsg(const char *path);
 /* Reads from a descriptor, which the caller still owns. */
 void input_attach(struct input *in, int fd, const char *name);
 void input_close(struct input *in);

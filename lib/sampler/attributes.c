@@ -4,8 +4,8 @@
 
 #include "sampler/kernel_files.h"
 
-enum { MAX_PORTS = 16, MAX_SENSORS = 64 };
-enum { TEMPERATURE_PERIOD = 5, CORE_PERIOD = 10, LIMIT_PERIOD = 600 };
+enum { MAX_PORTS = 16, MAX_SENSORS = 64, MAX_CARDS = 64, MAX_LINKS = 32 };
+enum { TEMPERATURE_PERIOD = 5, CORE_PERIOD = 10, LINK_PERIOD = 15, LIMIT_PERIOD = 600 };
 
 struct search {
     const char *sys;
@@ -13,7 +13,7 @@ struct search {
     struct buf text;
     struct names sensors, packages;
     char *chip; /* the name and number of the current sensor chip */
-    size_t ports;
+    size_t ports, cards, links;
     struct names chips;
 };
 
@@ -59,16 +59,19 @@ static void add(struct search *search, const char *start, const char *end, const
 /* The path ends in ADAPTER/ports/NUMBER. */
 static void take_port(struct search *search, char *path)
 {
-    static const char *const files[][2] = {{"/state", "ib_state"},
-                                           {"/rate", "ib_gigabits"},
-                                           {"/counters/port_rcv_data", "ib_rx_words"},
-                                           {"/counters/port_xmit_data", "ib_tx_words"},
-                                           {"/counters/port_rcv_packets", "ib_rx_packets"},
-                                           {"/counters/port_xmit_packets", "ib_tx_packets"},
-                                           {"/counters/port_rcv_errors", "ib_rx_errors"},
-                                           {"/counters/symbol_error", "ib_symbol_errors"},
-                                           {"/counters/port_xmit_discards", "ib_tx_discards"},
-                                           {"/counters/link_downed", "ib_link_downs"}};
+    static const char *const files[][2] = {
+        {"/state", "ib_state"},
+        {"/rate", "ib_gigabits"},
+        {"/counters/port_rcv_data", "ib_rx_words"},
+        {"/counters/port_xmit_data", "ib_tx_words"},
+        {"/counters/port_rcv_packets", "ib_rx_packets"},
+        {"/counters/port_xmit_packets", "ib_tx_packets"},
+        {"/counters/port_rcv_errors", "ib_rx_errors"},
+        {"/counters/symbol_error", "ib_symbol_errors"},
+        {"/counters/port_xmit_discards", "ib_tx_discards"},
+        {"/counters/link_downed", "ib_link_downs"},
+        {"/counters/link_error_recovery", "ib_recoveries"},
+        {"/counters/local_link_integrity_errors", "ib_integrity_errors"}};
     if (search->ports++ >= MAX_PORTS)
         return;
     const char *adapter = path + strlen(search->sys) + strlen("/class/infiniband/");
@@ -77,6 +80,53 @@ static void take_port(struct search *search, char *path)
         add(search, path, files[i][0], port,
             (struct attribute){.metric = files[i][1], .source = "infiniband"});
     free(port);
+}
+
+static bool has_entry(const char *directory, const char *name)
+{
+    char path[PATH_MAX];
+    return access(format_path(path, "%s%s", directory, name), F_OK) == 0;
+}
+
+static void take_link(struct search *search, char *path)
+{
+    if (has_entry(path, "/device") && !has_entry(path, "/device/physfn") &&
+        search->links++ < MAX_LINKS)
+        add(search, path, "/speed", strrchr(path, '/') + 1,
+            (struct attribute){.metric = "link_megabits", .source = "net", .period = LINK_PERIOD});
+}
+
+/* A link can have no more than the lesser of the card and the port above it. */
+static void add_pcie(struct search *search, const char *path, const char *quantity,
+                     const char *metric, const char *possible)
+{
+    char file[PATH_MAX];
+    const char *address = strrchr(path, '/') + 1;
+    struct attribute attribute = {
+        .metric = metric, .source = "pcie", .type = ATTRIBUTE_LEAST, .period = LINK_PERIOD};
+    add(search, path, format_path(file, "/current_link_%s", quantity), address, attribute);
+    attribute.metric = possible;
+    attribute.period = LIMIT_PERIOD;
+    if (!possible)
+        return;
+    add(search, path, format_path(file, "/max_link_%s", quantity), address, attribute);
+    add(search, path, format_path(file, "/../max_link_%s", quantity), address, attribute);
+}
+
+/* An idle GPU lowers its link's speed, and a disk's bay is often wired for fewer lanes than its
+ * port has. */
+static void take_card(struct search *search, char *path)
+{
+    static const char *const adapters[] = {"0x02*", "0x0c06*", NULL}, *const gpus[] = {
+                                                                          "0x03*", "0x12*", NULL};
+    const char *class = text_or(read_line(search, path, "/class"), "");
+    bool is_adapter = matches_any(adapters, class), is_disk = glob_matches("0x0108*", class);
+    if (!(is_adapter || is_disk || matches_any(gpus, class)) || has_entry(path, "/physfn") ||
+        !has_entry(path, "/current_link_width") || search->cards++ >= MAX_CARDS)
+        return;
+    add_pcie(search, path, "width", "pcie_lanes", is_disk ? NULL : "pcie_possible_lanes");
+    if (is_adapter)
+        add_pcie(search, path, "speed", "pcie_gigatransfers", "pcie_possible_gigatransfers");
 }
 
 static void take_memory_controller(struct search *search, char *path)
@@ -166,6 +216,8 @@ struct attribute_list find_attributes(const char *sys)
 {
     struct search search = {.sys = sys};
     for_each_match(&search, sys, "/class/infiniband/*/ports/*", take_port);
+    for_each_match(&search, sys, "/class/net/*", take_link);
+    for_each_match(&search, sys, "/bus/pci/devices/*.0", take_card);
     for_each_match(&search, sys, "/devices/system/edac/mc/mc[0-9]*", take_memory_controller);
     for_each_match(&search, sys, "/devices/system/cpu/cpu[0-9]*/thermal_throttle", take_cpu);
     for_each_match(&search, sys, "/class/hwmon/hwmon*", take_chip);

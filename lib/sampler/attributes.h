@@ -1,4 +1,4 @@
-/* Finds the files of /sys that hold InfiniBand, EDAC, temperature and throttling values. */
+/* Finds the files of /sys that hold InfiniBand, PCIe, EDAC, temperature and throttling values. */
 #pragma once
 
 #include "frame/row.h"
@@ -6,6 +6,7 @@
 enum attribute_type {
     ATTRIBUTE_COUNT,       /* a column is the sum of its files */
     ATTRIBUTE_TEMPERATURE, /* in thousandths of a degree; a column is the highest of its files */
+    ATTRIBUTE_LEAST,       /* a column is the lowest of its files */
 };
 
 /* A file that holds one value. Those of one column lie together. */

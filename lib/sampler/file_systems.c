@@ -14,7 +14,7 @@ static const double remote_period = 10;
 
 struct usage {
     struct statvfs size; /* zeroed if not known */
-    bool is_hung;
+    bool has_failed;     /* its server has gone, and it says so at once */
 };
 
 struct file_systems {
@@ -24,6 +24,7 @@ struct file_systems {
     struct mount_point *mounts;
     struct usage *usage;
     size_t count, local_count;
+    struct names others; /* the paths of the mounts that are not measured */
     double remote_due;
     /* There are two, so that dead servers cannot use up the threads of the local disks. */
     struct watchdog *local, *remote;
@@ -46,6 +47,7 @@ void file_systems_free(struct file_systems *systems)
     if (systems->changes >= 0)
         close(systems->changes);
     buf_free(&systems->text);
+    names_free(&systems->others);
     free(systems->mounts);
     free(systems->usage);
     free(systems->mountinfo);
@@ -53,7 +55,7 @@ void file_systems_free(struct file_systems *systems)
 }
 
 /* A remote file system keeps its last reading, so that mounts that come and go cost its server
- * nothing. One that is read-only is listed only if it was written to before. */
+ * nothing. A local one that is read-only is measured only if it was written to before. */
 static void list_mounts(struct file_systems *systems)
 {
     struct file_systems old = *systems;
@@ -61,20 +63,29 @@ static void list_mounts(struct file_systems *systems)
     for (size_t k = 0; k < old.count; k++)
         names_add(&old_paths, old.mounts[k].path);
     systems->text = (struct buf){0};
+    struct names all = {0}, measured = {0};
     size_t count =
-        choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts);
+        choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts, &all);
     systems->usage = NEW(struct usage, count);
     systems->count = systems->local_count = 0;
     for (const struct mount_point *mount = systems->mounts; mount < systems->mounts + count;
          mount++) {
         size_t k = names_find(&old_paths, mount->path);
         bool is_known = k != NOT_FOUND && same_text(old.mounts[k].device, mount->device);
-        if (!is_known && mount->is_read_only)
+        if (!is_known && mount->is_read_only && mount->kind != MOUNT_REMOTE)
             continue;
+        names_add(&measured, mount->path);
         systems->local_count += mount->kind != MOUNT_REMOTE;
         systems->usage[systems->count] = is_known ? old.usage[k] : (struct usage){0};
         systems->mounts[systems->count++] = *mount;
     }
+    systems->others = (struct names){0};
+    for (size_t i = 0; i < all.count; i++)
+        if (names_find(&measured, all.items[i]) == NOT_FOUND)
+            names_add(&systems->others, all.items[i]);
+    names_free(&all);
+    names_free(&measured);
+    names_free(&old.others);
     names_free(&old_paths);
     buf_free(&old.text);
     free(old.mounts);
@@ -90,10 +101,8 @@ static void measure_one(void *context, size_t item, struct watched_thread *threa
 {
     struct mount_range *range = context;
     struct usage *usage = &range->usage[item];
-    /* A call that hangs never comes back here. One whose server has gone says so at once. */
-    usage->is_hung = true;
-    usage->is_hung = !watched_statvfs(thread, range->mounts[item].path, &usage->size) &&
-                     (errno == EBUSY || errno == EIO || errno == ESTALE || errno == ENOTCONN);
+    usage->has_failed = !watched_statvfs(thread, range->mounts[item].path, &usage->size) &&
+                        (errno == EIO || errno == ESTALE || errno == ENOTCONN);
 }
 
 static void measure(struct file_systems *systems, struct watchdog *watchdog, size_t from, size_t to)
@@ -106,7 +115,7 @@ static void measure(struct file_systems *systems, struct watchdog *watchdog, siz
 /* A total of 0 means no limit, as with the inodes of btrfs. Some file servers give their count of
  * files as the total, with none free. */
 static void add_usage(struct sample *sample, const struct mount_point *mount,
-                      const struct usage *measured)
+                      const struct usage *measured, bool is_stuck)
 {
     const struct statvfs *usage = &measured->size;
     const char *path = mount->path;
@@ -125,7 +134,7 @@ static void add_usage(struct sample *sample, const struct mount_point *mount,
         sample_add_count(sample, path, columns[i].metric, "fs",
                          columns[i].total ? columns[i].value : MISSING_COUNT);
     sample_add_count(sample, path, "fs_read_only", "fs", mount->is_read_only);
-    sample_add_count(sample, path, "fs_hung", "fs", measured->is_hung);
+    sample_add_count(sample, path, "fs_hung", "fs", measured->has_failed || is_stuck);
     if (is_remote)
         sample_add_count(sample, path, "fs_remote", "fs", 1);
 }
@@ -143,9 +152,13 @@ double add_file_system_columns(struct sample *sample, struct file_systems *syste
     double tmpfs_bytes = 0;
     for (size_t i = 0; i < systems->count; i++) {
         const struct statvfs *usage = &systems->usage[i].size;
-        add_usage(sample, &systems->mounts[i], &systems->usage[i]);
+        add_usage(sample, &systems->mounts[i], &systems->usage[i],
+                  watchdog_is_stuck(i < systems->local_count ? systems->local : systems->remote,
+                                    systems->mounts[i].path));
         if (systems->mounts[i].kind == MOUNT_TMPFS)
             tmpfs_bytes += (double)(usage->f_blocks - usage->f_bfree) * (double)usage->f_frsize;
     }
+    for (size_t i = 0; i < systems->others.count; i++)
+        sample_add_count(sample, systems->others.items[i], "fs_mounted", "fs", 1);
     return tmpfs_bytes;
 }

@@ -42,7 +42,8 @@ static void read_if_due(void *context, size_t item, struct watched_thread *threa
     if (attribute->type == ATTRIBUTE_COUNT)
         attribute->value.count = leading_count(text);
     else
-        attribute->value.real = leading_number(text) / 1000;
+        attribute->value.real =
+            leading_number(text) / (attribute->type == ATTRIBUTE_TEMPERATURE ? 1000 : 1);
 }
 
 /* Adds the column that starts at `first`, and returns where the next one starts. A sum that lacks a
@@ -51,17 +52,17 @@ static const struct attribute *add_column(struct sample *sample, const struct at
                                           const struct attribute *end)
 {
     uint64_t sum = 0;
-    double highest = NAN;
+    double extreme = NAN;
     const struct attribute *at = first;
     for (; at < end && same_text(at->metric, first->metric) && same_text(at->device, first->device);
          at++) {
-        if (at->type == ATTRIBUTE_TEMPERATURE)
-            highest = fmax(highest, at->value.real);
+        if (at->type != ATTRIBUTE_COUNT)
+            extreme = (at->type == ATTRIBUTE_LEAST ? fmin : fmax)(extreme, at->value.real);
         else if (sum != MISSING_COUNT)
             sum = at->value.count == MISSING_COUNT ? MISSING_COUNT : sum + at->value.count;
     }
-    if (first->type == ATTRIBUTE_TEMPERATURE)
-        sample_add_number(sample, first->device, first->metric, first->source, highest);
+    if (first->type != ATTRIBUTE_COUNT)
+        sample_add_number(sample, first->device, first->metric, first->source, extreme);
     else
         sample_add_count(sample, first->device, first->metric, first->source, sum);
     return at;

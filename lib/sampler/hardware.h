@@ -1,5 +1,6 @@
-/* Samples InfiniBand ports, EDAC, temperatures and thermal throttling from /sys. A driver may ask
- * its device for each value, so a read that hangs leaves that value missing. */
+/* Samples InfiniBand ports, links' speeds, PCIe, EDAC, temperatures and thermal throttling from
+ * /sys. A driver may ask its device for each value, so a read that hangs leaves that value missing.
+ */
 #pragma once
 
 #include "sampler/sample.h"

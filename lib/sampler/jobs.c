@@ -1,71 +1,23 @@
 #include "sampler/jobs.h"
 
-#include "format/slurm_cgroup.h"
-
-enum { LISTING_PERIOD = 2, MAX_JOBS = 256 };
-
-#define VERSION_1 "/fs/cgroup/memory"
-
-void job_cgroups_free(struct job_cgroups *jobs)
-{
-    for (size_t i = 0; i < jobs->folders.count; i++)
-        free(jobs->names[i]);
-    free(jobs->names);
-    names_free(&jobs->folders);
-}
-
-/* From Slurm 26.05 a job's folder has another id, and its number is in the title of its stepd. */
-static uint64_t number_of_job(struct kernel_files *files, const char *folder)
-{
-    uint64_t number = count_after(strrchr(folder, '/'), "/job_");
-    glob_t steps =
-        number == MISSING_COUNT ? find_paths(folder, "/*/slurm/cgroup.procs") : (glob_t){0};
-    for (size_t i = 0; i < steps.gl_pathc && number == MISSING_COUNT; i++) {
-        char name[PATH_MAX];
-        uint64_t pid = leading_count(read_text_file(&files->text, steps.gl_pathv[i]));
-        format_path(name, "%llu/cmdline", (unsigned long long)pid);
-        number = count_after(read_proc_file(files, name), "slurmstepd: [");
-    }
-    globfree(&steps);
-    return number;
-}
-
-static void list_jobs(struct job_cgroups *jobs, struct kernel_files *files)
-{
-    struct job_cgroups old = *jobs;
-    glob_t found =
-        find_paths(files->sys, "{" VERSION_1 SLURM_PARENT_1 ",/fs/cgroup{" SLURM_PARENTS_2
-                               "}}/{job_*,s?????????????}");
-    *jobs = (struct job_cgroups){.names = NEW(char *, found.gl_pathc)};
-    for (size_t i = 0; i < min_size(found.gl_pathc, MAX_JOBS); i++) {
-        size_t known = names_find(&old.folders, found.gl_pathv[i]);
-        char **name = &jobs->names[names_add(&jobs->folders, found.gl_pathv[i])];
-        if (known != NOT_FOUND)
-            replace_text(name, old.names[known]);
-        uint64_t number = *name ? MISSING_COUNT : number_of_job(files, found.gl_pathv[i]);
-        if (number != MISSING_COUNT)
-            *name = mem_format("job %llu", (unsigned long long)number);
-    }
-    globfree(&found);
-    job_cgroups_free(&old);
-}
-
 struct job_reader {
     struct sample *sample;
     struct kernel_files *files;
-    const char *name, *folder;
-    const char *within; /* the path under each controller of version 1; else NULL */
+    const char *name;
+    const struct job_cgroup *cgroup;
 };
 
 /* Reads the file that the job's version of cgroups has, or returns NULL. */
 static const char *read_either(const struct job_reader *job, const char *first, const char *second)
 {
     char path[PATH_MAX];
-    if (job->within && first)
+    if (!job->cgroup->is_version_1)
+        format_path(path, "%s/fs/cgroup%s/%s", job->files->sys, job->cgroup->path, second);
+    else if (first)
         format_path(path, "%s/fs/cgroup/%.*s%s/%s", job->files->sys, (int)strcspn(first, "."),
-                    first, job->within, first);
+                    first, job->cgroup->path, first);
     else
-        format_path(path, "%s/%s", job->folder, second);
+        return NULL;
     return read_text_file(&job->files->text, path);
 }
 
@@ -82,7 +34,33 @@ static uint64_t sum_after(const char *text, const char *first, const char *secon
     return a == MISSING_COUNT || b == MISSING_COUNT ? MISSING_COUNT : a + b;
 }
 
-static void add_job(const struct job_reader *job)
+/* Counts the CPUs of a list such as 0-3,8. */
+static uint64_t count_cpus(const char *list)
+{
+    uint64_t count = 0;
+    for (char *end; leading_count(list) != MISSING_COUNT; list = end + (*end == ',')) {
+        uint64_t first = strtoull(list, &end, 10);
+        count += *end == '-' ? strtoull(end + 1, &end, 10) - first + 1 : 1;
+    }
+    return count ? count : MISSING_COUNT;
+}
+
+static void add_cpu(const struct job_reader *job, double waited)
+{
+    const char *text = read_either(job, "cpu.stat", "cpu.stat");
+    add(job, "job_periods", count_after(text, "nr_periods "));
+    add(job, "job_throttled_periods", count_after(text, "nr_throttled "));
+    uint64_t used = count_after(text, "usage_usec ");
+    if (job->cgroup->is_version_1 &&
+        (used = leading_count(read_either(job, "cpuacct.usage", NULL))) != MISSING_COUNT)
+        used /= 1000;
+    add(job, "job_cpu_us", used);
+    add(job, "job_cpus", count_cpus(read_either(job, "cpuset.cpus", "cpuset.cpus.effective")));
+    add(job, "job_cpu_some_us", count_after(read_either(job, NULL, "cpu.pressure"), "total="));
+    add(job, "job_cpu_wait_us", isnan(waited) ? MISSING_COUNT : (uint64_t)(waited * 1e6));
+}
+
+static void add_limits(const struct job_reader *job)
 {
     add(job, "job_memory_limit",
         leading_count(read_either(job, "memory.limit_in_bytes", "memory.max")));
@@ -90,31 +68,32 @@ static void add_job(const struct job_reader *job)
         leading_count(read_either(job, "memory.usage_in_bytes", "memory.current")));
     const char *text = read_either(job, "memory.stat", "memory.stat");
     add(job, "job_cache_bytes",
-        job->within ? sum_after(text, "\ntotal_inactive_file ", "\ntotal_active_file ")
-                    : sum_after(text, "\ninactive_file ", "\nactive_file "));
+        job->cgroup->is_version_1
+            ? sum_after(text, "\ntotal_inactive_file ", "\ntotal_active_file ")
+            : sum_after(text, "\ninactive_file ", "\nactive_file "));
     add(job, "job_oom_kills",
         count_after(read_either(job, "memory.oom_control", "memory.events"), "\noom_kill "));
     add(job, "job_memory_some_us",
         count_after(read_either(job, NULL, "memory.pressure"), "total="));
-    text = read_either(job, "cpu.stat", "cpu.stat");
-    add(job, "job_periods", count_after(text, "nr_periods "));
-    add(job, "job_throttled_periods", count_after(text, "nr_throttled "));
+    add(job, "job_io_some_us", count_after(read_either(job, NULL, "io.pressure"), "total="));
     add(job, "job_tasks", leading_count(read_either(job, "pids.current", "pids.current")));
     add(job, "job_task_limit", leading_count(read_either(job, "pids.max", "pids.max")));
 }
 
-void add_job_columns(struct sample *sample, struct job_cgroups *jobs, struct kernel_files *files,
-                     double now)
+void add_job_columns(struct sample *sample, const struct job_cgroups *jobs,
+                     struct kernel_files *files, struct top *top)
 {
-    if (now >= jobs->listing_due) {
-        list_jobs(jobs, files);
-        jobs->listing_due = now + LISTING_PERIOD;
-    }
-    for (size_t i = 0; i < jobs->folders.count; i++) {
-        const char *folder = jobs->folders.items[i], *own = folder + strlen(files->sys);
-        if (jobs->names[i])
-            add_job(&(struct job_reader){sample, files, jobs->names[i], folder,
-                                         glob_matches(VERSION_1 "/*", own) ? own + strlen(VERSION_1)
-                                                                           : NULL});
+    for (const struct job_cgroup *cgroup = jobs->items; cgroup != jobs->items + jobs->count;
+         cgroup++) {
+        if (!cgroup->number)
+            continue;
+        char name[PATH_MAX];
+        struct job_reader job = {
+            sample, files, format_path(name, JOB_PREFIX "%llu", (unsigned long long)cgroup->number),
+            cgroup};
+        struct job_load load = top_job_load(top, name);
+        add_limits(&job);
+        add_cpu(&job, load.waited);
+        add_holder_columns(sample, top, name, load.largest);
     }
 }

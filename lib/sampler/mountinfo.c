@@ -111,7 +111,31 @@ static size_t keep_wanted(struct entry *entries, size_t count)
     return kept;
 }
 
-size_t choose_mounts(char *text, struct mount_point **mounts)
+const char *find_mount(char *text, uint64_t id)
+{
+    for (char *line; (line = strsep(&text, "\n"));) {
+        struct entry entry;
+        if (leading_count(line) == id && parse_entry(line, &entry))
+            return entry.path;
+    }
+    return NULL;
+}
+
+static void list_paths(const struct entry *entries, size_t count, struct names *paths)
+{
+    static const char *const of_system[] = {"/proc", "/sys", "/dev/*", "/run/*", "/snap/*", NULL};
+    struct text_list automounted = {0};
+    for (const struct entry *entry = entries; entry != entries + count; entry++) {
+        if (!matches_any(ignored_paths, entry->path) && !matches_any(of_system, entry->path) &&
+            !is_within_any(entry->path, &automounted))
+            names_add(paths, entry->path);
+        if (same_text(entry->type, "autofs"))
+            list_add(&automounted, entry->path);
+    }
+    free(automounted.items);
+}
+
+size_t choose_mounts(char *text, struct mount_point **mounts, struct names *paths)
 {
     struct entry *entries = NULL;
     size_t count = 0, capacity = 0;
@@ -119,6 +143,7 @@ size_t choose_mounts(char *text, struct mount_point **mounts)
         RESERVE(entries, capacity, count + 1);
         count += parse_entry(strsep(&text, "\n"), &entries[count]);
     }
+    list_paths(entries, count, paths);
     count = keep_wanted(entries, count);
     struct mount_point *chosen = *mounts = NEW(struct mount_point, count);
     struct names devices = {0};

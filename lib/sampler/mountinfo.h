@@ -1,8 +1,7 @@
 /* Chooses, from the text of mountinfo, the file systems that can fill up. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/names.h"
 
 enum mount_kind {
     MOUNT_DISK,
@@ -19,5 +18,7 @@ struct mount_point {
 /* Gives each file system once, the local ones first, and returns their number. Left out
  * are the kernel's own, those of containers and logins, and those of an automounter, which a look
  * would mount or keep mounted. The text is overwritten, and the paths point into it. The caller
- * frees the array. */
-size_t choose_mounts(char *text, struct mount_point **mounts);
+ * frees the array. `paths` gets all that a site may expect to be mounted, chosen or not. */
+size_t choose_mounts(char *text, struct mount_point **mounts, struct names *paths);
+/* Returns the path of the mount with this id, or NULL. The text may be NULL, and is overwritten. */
+const char *find_mount(char *text, uint64_t id);

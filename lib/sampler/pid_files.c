@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include "format/slurm_cgroup.h"
+#include "frame/leaders.h"
 #include "sampler/kernel_files.h"
 #include "text/escape.h"
-
-#define JOB_PREFIX "job "
 
 enum { PF_KTHREAD = 0x200000 };
 
@@ -35,6 +34,7 @@ bool parse_pid_stat(char *text, struct pid_stat *stat)
     for (size_t i = 0; i < WORDS; i++)
         values[i] = fmax(leading_number(words[i]), 0);
     *stat = (struct pid_stat){
+        .state = *words[STATE],
         .parent = (pid_t)fmin(values[PARENT], INT_MAX),
         /* A process whose first thread has ended shows that thread's state while the others run. */
         .is_zombie = *words[STATE] == 'Z' && values[THREADS] <= 1,
@@ -100,11 +100,6 @@ void parse_pid_cgroup(char *text, struct pid_cgroup *cgroup)
         buf_add_text(&cgroup->io_file,
                      same_text(blkio, best) ? "/blkio.throttle.io_service_bytes" : "/io.stat");
     }
-}
-
-const char *job_of_owner(const char *owner)
-{
-    return strncmp(owner, JOB_PREFIX, strlen(JOB_PREFIX)) == 0 ? owner + strlen(JOB_PREFIX) : NULL;
 }
 
 double parse_cgroup_io(const char *text)

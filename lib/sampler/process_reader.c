@@ -5,13 +5,12 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "sampler/job_processes.h"
+#include "sampler/stuck_tasks.h"
 #include "text/number.h"
 
 /* A sleeping process can still be swapped out, adopted or moved to another cgroup. */
-enum { IDLE_PERIOD = 60, CGROUP_PERIOD = 10, FILE_LISTING_PERIOD = 3 };
-/* A process is often moved to its cgroup just after its start. */
-enum { YOUNG_SECONDS = 3 };
-enum { MAX_THREADS_READ = 64 };
+enum { IDLE_PERIOD = 60, FILE_LISTING_PERIOD = 3 };
 static const double least_switching_cores = 0.02;
 
 /* This is the id that clock_getcpuclockid gives, without its system call to check the pid. */
@@ -23,8 +22,8 @@ double process_clock(pid_t pid)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static char *read_file(const struct process_table *table, const struct process *process,
-                       const char *name, struct watched_thread *thread)
+char *read_process_file(const struct process_table *table, const struct process *process,
+                        const char *name, struct watched_thread *thread)
 {
     char path[PATH_MAX];
     return watched_read(thread,
@@ -49,6 +48,14 @@ static size_t list_numbers(const char *path, uint64_t *numbers, size_t most)
     return count;
 }
 
+size_t list_threads(const struct process_table *table, const struct process *process,
+                    uint64_t ids[MAX_THREADS_READ])
+{
+    char path[PATH_MAX];
+    return list_numbers(format_path(path, "%s/%d/task", table->files.proc, process->pid), ids,
+                        MAX_THREADS_READ);
+}
+
 static void advance(struct process *process, enum usage usage, double total)
 {
     if (isnan(total))
@@ -62,8 +69,7 @@ static void advance(struct process *process, enum usage usage, double total)
 static void begin(const struct process_table *table, struct process *process,
                   const struct pid_stat *stat)
 {
-    free(process->owner);
-    free(process->io_file);
+    process_free(process);
     double interval = table->now - table->previous;
     *process = (struct process){.pid = process->pid,
                                 .is_known = true,
@@ -73,29 +79,10 @@ static void begin(const struct process_table *table, struct process *process,
         process->totals[i] = process->is_new ? 0 : NAN;
 }
 
-static void read_cgroup(struct process_table *table, struct process *process,
-                        struct watched_thread *thread)
-{
-    char *text =
-        process->stat.is_kernel_thread ? NULL : read_file(table, process, "cgroup", thread);
-    bool is_young = table->now - process->stat.start < YOUNG_SECONDS;
-    process->cgroup_due = table->now + (is_young ? 0 : CGROUP_PERIOD);
-    if (!text)
-        return;
-    parse_pid_cgroup(text, &table->cgroup);
-    if (same_text(text_or(process->owner, ""), buf_text(&table->cgroup.owner)))
-        return;
-    free(process->owner);
-    free(process->io_file);
-    process->owner = mem_strdup(buf_text(&table->cgroup.owner));
-    process->io_file = mem_strdup(buf_text(&table->cgroup.io_file));
-    process->has_new_name = true;
-}
-
 static void read_io(const struct process_table *table, struct process *process,
                     struct watched_thread *thread)
 {
-    const char *text = read_file(table, process, "io", thread);
+    const char *text = read_process_file(table, process, "io", thread);
     process->hides_io = !text;
     double written = count_as_number(count_after(text, "\nwrite_bytes:"));
     advance(process, USAGE_STORAGE, count_as_number(count_after(text, "\nread_bytes:")) + written);
@@ -123,12 +110,11 @@ static double count_switches(const struct process_table *table, const struct pro
 {
     char path[PATH_MAX];
     uint64_t ids[MAX_THREADS_READ];
-    size_t count = list_numbers(format_path(path, "%s/%d/task", table->files.proc, process->pid),
-                                ids, MAX_THREADS_READ);
+    size_t count = list_threads(table, process, ids);
     double switches = 0;
     for (size_t i = 0; i < count; i++) {
-        const char *text =
-            read_file(table, process, format_path(path, "task/%d/status", (pid_t)ids[i]), thread);
+        const char *text = read_process_file(
+            table, process, format_path(path, "task/%d/status", (pid_t)ids[i]), thread);
         switches += fmax(count_as_number(count_after(text, "\nvoluntary_ctxt_switches:")) +
                              count_as_number(count_after(text, "\nnonvoluntary_ctxt_switches:")),
                          0);
@@ -167,10 +153,14 @@ void refresh_process(void *context, size_t item, struct watched_thread *thread)
     double clock = table->has_clocks ? process_clock(process->pid) : 0;
     process->is_gone = isnan(clock);
     bool has_run = !table->has_clocks || !process->is_known || clock != process->clock;
-    if (process->is_gone || (!has_run && table->now < process->visit_due))
+    if (process->is_gone)
         return;
+    if (!has_run && table->now < process->visit_due) {
+        follow_stuck_task(table, process, false, thread);
+        return;
+    }
     struct pid_stat stat;
-    char *text = read_file(table, process, "stat", thread);
+    char *text = read_process_file(table, process, "stat", thread);
     if (!text || !parse_pid_stat(text, &stat)) {
         process->is_gone = text || errno != EBUSY;
         return;
@@ -178,16 +168,19 @@ void refresh_process(void *context, size_t item, struct watched_thread *thread)
     take_stat(table, process, &stat, clock);
     double switches = process->totals[USAGE_SWITCHES];
     process->totals[USAGE_SWITCHES] = NAN;
+    follow_stuck_task(table, process, has_run, thread);
     if (stat.is_zombie) {
         process->levels[LEVEL_FILES] = 0;
         return;
     }
-    if (table->now >= process->cgroup_due)
-        read_cgroup(table, process, thread);
+    read_owner(table, process, thread);
     if (!has_run || stat.is_kernel_thread)
         return;
     read_io(table, process, thread);
     count_files(table, process);
+    const char *schedstat =
+        process->job ? read_process_file(table, process, "schedstat", thread) : NULL;
+    advance(process, USAGE_WAIT, count_as_number(count_after(schedstat, " ")) / 1e9);
     if (table->counts_switches &&
         process->used[USAGE_SYSTEM] >= least_switching_cores * (table->now - table->previous)) {
         double total = count_switches(table, process, thread);

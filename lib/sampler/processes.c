@@ -6,16 +6,19 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "sampler/job_processes.h"
 #include "sampler/process_reader.h"
 
 /* Asking for the clock of each new pid is cheaper than listing /proc, up to about this many. */
 enum { MAX_PROBES = 2000, LISTING_PERIOD = 30 };
 
-void process_table_init(struct process_table *table, const char *proc)
+void process_table_init(struct process_table *table, const char *proc, const char *sys,
+                        const struct job_cgroups *jobs)
 {
     *table = (struct process_table){.now = NAN,
                                     .previous = NAN,
-                                    .files.proc = proc,
+                                    .files = {.proc = proc, .sys = sys},
+                                    .jobs = jobs,
                                     .watchdog = watchdog_new(),
                                     .page_bytes = (double)sysconf(_SC_PAGESIZE)};
     char path[PATH_MAX], link[32] = "";
@@ -30,10 +33,11 @@ void process_table_init(struct process_table *table, const char *proc)
         is_procfs && stat(format_path(path, "%s/self/fd", proc), &files) == 0 && files.st_size > 0;
 }
 
-static void process_free(struct process *process)
+void process_free(struct process *process)
 {
     free(process->owner);
     free(process->io_file);
+    free(process->stuck.wait);
 }
 
 void process_table_free(struct process_table *table)
@@ -186,4 +190,5 @@ void process_table_scan(struct process_table *table, double now, bool count_swit
     for (size_t i = 0; i < table->count; i++)
         deduct_seen(table, &table->items[i]);
     count_tasks(table);
+    find_leftovers(table);
 }

@@ -1,12 +1,11 @@
 /* The table of the node's processes, with what each has used since the last scan.
  *
  * Most processes sleep, so a scan asks each one's CPU clock, which is one cheap system call, and
- * reads the files only of those that have run, and of a few others in turn. None of these files
- * takes a process's mmap lock. They do wait for an exec in progress, which may hang on a dead file
- * server, so they are read under a watchdog. */
+ * reads the files only of those that have run, and of a few others in turn. These files wait for
+ * an exec in progress, which may hang on a dead file server, so they are read under a watchdog. */
 #pragma once
 
-#include "sampler/kernel_files.h"
+#include "sampler/job_cgroups.h"
 #include "sampler/pid_files.h"
 
 /* Times are in seconds. What a child used counts for the parent that reaps it, but only the part
@@ -15,6 +14,7 @@ enum usage {
     USAGE_CPU,
     USAGE_SYSTEM,
     USAGE_SWITCHES, /* counted only while the node has very many */
+    USAGE_WAIT,     /* for a CPU, of the first thread; counted only in a job */
     USAGE_CHILD_CPU,
     USAGE_CHILD_SYSTEM,
     USAGE_CHILD_FAULTS,
@@ -28,6 +28,14 @@ enum level { LEVEL_MEMORY, LEVEL_TASKS, LEVEL_FILES, LEVELS };
 
 struct program;
 
+/* The task of a process that was last seen in state D. */
+struct stuck_task {
+    pid_t id; /* 0 for none */
+    bool needs_search;
+    double since, mark, search_due;
+    char *wait; /* what it waits for; NULL until it has been stuck for a while */
+};
+
 struct process {
     pid_t pid;
     bool is_known; /* its stat has been read */
@@ -36,6 +44,10 @@ struct process {
     bool is_gone;
     bool hides_io;     /* we may not read its I/O */
     bool has_new_name; /* its command or owner has changed; the reader clears this */
+    bool is_in_job_cgroup, has_read_environment;
+    bool is_leftover; /* its job has ended */
+    uint64_t job;     /* that it is or was a part of, or 0 */
+    struct stuck_task stuck;
     double clock, visit_due;
     /* Resident bytes, open files, and threads and children. An orphan counts as its own child. */
     double levels[LEVELS];
@@ -59,17 +71,22 @@ struct process_table {
     struct kernel_files files;
     struct watchdog *watchdog;
     struct pid_cgroup cgroup;
+    const struct job_cgroups *jobs;
+    bool has_slurm; /* one of its daemons has been seen */
     bool has_clocks, fd_size_is_count, counts_switches;
     double page_bytes, listing_due;
     uint64_t newest_pids[2]; /* at the last scan and the one before */
 };
 
-/* The directory must outlive the table. */
-void process_table_init(struct process_table *table, const char *proc);
+/* The directories and the jobs must outlive the table. */
+void process_table_init(struct process_table *table, const char *proc, const char *sys,
+                        const struct job_cgroups *jobs);
 void process_table_free(struct process_table *table);
 
 /* `now` is the time since boot. */
 void process_table_scan(struct process_table *table, double now, bool count_switches);
+/* Frees what the record holds. */
+void process_free(struct process *process);
 /* Returns NULL if there is no such process. */
 struct process *process_find(const struct process_table *table, pid_t pid);
 /* Returns the pid that the kernel gave out last, or MISSING_COUNT. */

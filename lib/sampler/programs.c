@@ -1,13 +1,18 @@
 #include "sampler/programs.h"
 
+#include "frame/commands.h"
 #include "sampler/growth.h"
-#include "sampler/watchdog.h"
+#include "sampler/job_processes.h"
+#include "sampler/spin.h"
+#include "sampler/stuck_tasks.h"
 #include "text/escape.h"
 
 /* The time constants of a program's mean cores, and of a process's recent growth. */
 static const double cores_seconds = 3, trend_seconds = 20;
 /* Context switches a second that count for more than any time in the kernel. */
 static const double flood_rate = 5000;
+/* A rank that spins may share its core with many. */
+static const double least_spinning_cores = 0.05;
 
 static const enum leader_kind growth_kinds[LEVELS] = {
     [LEVEL_MEMORY] = LEADER_MEMORY, [LEVEL_TASKS] = LEADER_TASKS, [LEVEL_FILES] = LEADER_FILES};
@@ -18,6 +23,8 @@ struct totals {
     double values[LEADER_KINDS], levels[LEVELS], switches;
     double first_start; /* of the members that have run */
     bool hides_io, is_kernel;
+    struct program_activity activity;
+    double waited; /* seconds, for a CPU */
     /* The member that has the largest part in each value, and that part. */
     pid_t pids[LEADER_KINDS];
     double parts[LEADER_KINDS];
@@ -31,6 +38,8 @@ struct program {
     struct totals totals;
     double mean_cores, busy_since, last_busy;
     struct level_history histories[LEVELS];
+    struct output_history output;
+    double waited;      /* in all */
     bool is_referenced; /* a program that is kept belongs to this group */
     char *io_file;
     double io_bytes, io_time; /* of a group, at the last reading of that file */
@@ -151,6 +160,10 @@ static void add_usage(struct totals *totals, const struct process *process, doub
     totals->values[LEADER_KERNEL] += kernel_cores;
     offer_member(totals, LEADER_KERNEL, process->pid,
                  switches >= flood_rate ? switches : kernel_cores);
+    totals->waited += used[USAGE_WAIT];
+    totals->activity.busy_processes += cores >= least_spinning_cores;
+    totals->activity.has_written |= used[USAGE_ALL_WRITES] > 0;
+    totals->activity.has_new_process |= process->is_new;
     if (cores > 0) {
         totals->first_start = fmin(totals->first_start, process->stat.start);
         totals->hides_io |= process->hides_io;
@@ -168,6 +181,8 @@ static void add_process(struct totals *totals, const struct process *process, do
         totals->levels[level] += process->levels[level];
         offer_member(totals, growth_kinds[level], process->pid, process->trends[level]);
     }
+    if (process->is_leftover)
+        totals->values[LEADER_LEFTOVER]++;
     if (forks > 0 && interval > 0)
         add_value(totals, LEADER_FORKS, process->pid, forks / interval);
     if (process->was_read && interval > 0)
@@ -198,6 +213,12 @@ static void add_processes(struct programs *programs, struct process_table *table
                     activity.tmpfs_growth);
         add_process(&process->program->group->totals, process, programs->interval,
                     activity.forks[i], activity.tmpfs_growth);
+        double stuck = stuck_seconds(table, process);
+        if (stuck > 0) {
+            struct totals *totals = &process->program->totals;
+            offer_member(totals, LEADER_STUCK, process->pid, stuck);
+            totals->values[LEADER_STUCK] = totals->parts[LEADER_STUCK];
+        }
     }
 }
 
@@ -240,6 +261,18 @@ static void track_busy_time(const struct programs *programs, struct program *pro
     program->last_busy = programs->now;
 }
 
+static void track_progress(const struct programs *programs, struct program *program)
+{
+    struct totals *totals = &program->totals;
+    program->waited += totals->waited;
+    totals->activity.size = totals->values[LEADER_SIZE];
+    if (program->group)
+        totals->values[LEADER_SPIN] =
+            follow_spin(&program->output, totals->activity, programs->now);
+    totals->pids[LEADER_SPIN] = totals->pids[LEADER_CPU];
+    totals->pids[LEADER_LEFTOVER] = totals->pids[LEADER_SIZE];
+}
+
 /* Works out the values that need a history, and forgets what has ended. A program without processes
  * is kept through a pause, and so is its group. */
 static void finish_list(const struct programs *programs, struct program_list *list)
@@ -256,6 +289,7 @@ static void finish_list(const struct programs *programs, struct program_list *li
         if (program->group)
             program->group->is_referenced = true;
         track_busy_time(programs, program, weight);
+        track_progress(programs, program);
         for (size_t level = 0; level < LEVELS; level++)
             program->totals.values[growth_kinds[level]] = sustained_growth(
                 &program->histories[level], &programs->clock, program->totals.levels[level]);
@@ -295,6 +329,8 @@ static bool leads(const struct program *a, const struct program *b, enum leader_
 {
     if (kind == LEADER_NEWCOMER && a->busy_since != b->busy_since)
         return a->busy_since > b->busy_since;
+    if (kind == LEADER_LEFTOVER && a->mean_cores != b->mean_cores)
+        return a->mean_cores > b->mean_cores;
     if (kind == LEADER_KERNEL && fmax(a->totals.switches, b->totals.switches) >= flood_rate)
         return a->totals.switches > b->totals.switches;
     return a->totals.values[kind] > b->totals.values[kind];
@@ -335,9 +371,38 @@ size_t programs_count_jobs(const struct programs *programs, const char **only)
     size_t count = 0;
     *only = NULL;
     for (size_t i = 0; i < programs->groups.count; i++) {
-        const char *job = job_of_owner(programs->groups.items[i]->name);
-        if (job && programs->groups.items[i]->totals.members)
+        const struct program *group = programs->groups.items[i];
+        const char *job = job_of_owner(group->name);
+        if (job && (double)group->totals.members > group->totals.values[LEADER_LEFTOVER])
             *only = count++ ? NULL : job;
     }
     return count;
+}
+
+struct job_load programs_job_load(const struct programs *programs, const char *job)
+{
+    const struct program *largest = NULL;
+    for (size_t i = 0; i < programs->programs.count; i++) {
+        const struct program *program = programs->programs.items[i];
+        if (program->totals.members && same_text(program->group->name, job) &&
+            !is_stepd(program->name) && (!largest || leads(program, largest, LEADER_SIZE)))
+            largest = program;
+    }
+    return largest ? (struct job_load){largest->totals.pids[LEADER_SIZE], largest->group->waited}
+                   : (struct job_load){0, NAN};
+}
+
+void programs_list_commands(const struct programs *programs, struct buf *list)
+{
+    for (size_t i = 0; i < programs->programs.count; i++) {
+        const struct program *program = programs->programs.items[i];
+        if (program->totals.members && !program->totals.is_kernel &&
+            !job_of_owner(program->group->name))
+            commands_add(list, program->name);
+    }
+}
+
+const char *process_command(const struct process *process)
+{
+    return process->program ? process->program->name : NULL;
 }

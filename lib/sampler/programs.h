@@ -31,3 +31,15 @@ struct leader programs_leader(const struct programs *programs, enum leader_kind 
 /* Returns the number of Slurm jobs that have a process. `only` is the job if there is just one, or
  * else NULL. */
 size_t programs_count_jobs(const struct programs *programs, const char **only);
+
+struct job_load {
+    pid_t largest; /* a process of its largest program, or 0 */
+    double waited; /* seconds, for a CPU; NaN if it has no process */
+};
+
+/* `job` is such as "job 4412". */
+struct job_load programs_job_load(const struct programs *programs, const char *job);
+/* Adds those that run outside jobs to a list of frame/commands.h. */
+void programs_list_commands(const struct programs *programs, struct buf *list);
+/* Returns the process's command as UTF-8, or NULL if it is in no program. */
+const char *process_command(const struct process *process);

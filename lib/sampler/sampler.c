@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sampler/file_systems.h"
+#include "sampler/gpus.h"
 #include "sampler/hardware.h"
 #include "sampler/jobs.h"
 #include "sampler/ldms_columns.h"
@@ -14,6 +15,7 @@ struct proc_sampler {
     struct sample sample;
     struct file_systems *file_systems;
     struct hardware *hardware;
+    struct gpus *gpus;
     struct top *top;
     struct job_cgroups jobs;
 };
@@ -26,7 +28,8 @@ struct proc_sampler *proc_sampler_new(const struct proc_options *options)
     if (options->all) {
         sampler->file_systems = file_systems_new(options->proc);
         sampler->hardware = hardware_new(options->sys);
-        sampler->top = top_new(options->proc, options->sys);
+        sampler->top = top_new(options->proc, options->sys, &sampler->jobs);
+        sampler->gpus = gpus_new();
     }
     return sampler;
 }
@@ -36,6 +39,7 @@ void proc_sampler_free(struct proc_sampler *sampler)
     if (sampler->options.all) {
         file_systems_free(sampler->file_systems);
         hardware_free(sampler->hardware);
+        gpus_free(sampler->gpus);
         top_free(sampler->top);
     }
     job_cgroups_free(&sampler->jobs);
@@ -59,10 +63,13 @@ static const char *add_other_columns(struct proc_sampler *sampler)
     add_node_columns(sample, &sampler->files);
     totals.tmpfs_bytes = add_file_system_columns(sample, sampler->file_systems, totals.uptime);
     add_hardware_columns(sample, sampler->hardware, totals.uptime);
-    add_job_columns(sample, &sampler->jobs, &sampler->files, totals.uptime);
+    job_cgroups_update(&sampler->jobs, &sampler->files, totals.uptime);
     /* A mount that has just hung has taken some time. */
     totals.uptime = fmax(totals.uptime, leading_number(read_proc_file(&sampler->files, "uptime")));
-    return add_top_columns(sample, sampler->top, totals);
+    const char *job = add_top_columns(sample, sampler->top, totals);
+    add_job_columns(sample, &sampler->jobs, &sampler->files, sampler->top);
+    add_gpu_columns(sample, sampler->gpus, sampler->top);
+    return job;
 }
 
 int proc_sample(struct proc_sampler *sampler, double time, struct row *row, struct error *err)

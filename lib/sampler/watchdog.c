@@ -1,14 +1,11 @@
 #include "sampler/watchdog.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <pwd.h>
-#include <sched.h>
 #include <setjmp.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "sampler/helper_thread.h"
 #include "sampler/kernel_files.h"
 
 enum { STACK_BYTES = 256 << 10 };
@@ -40,11 +37,7 @@ struct watchdog {
 struct watchdog *watchdog_new(void)
 {
     struct watchdog *watchdog = NEW(struct watchdog, 1);
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&watchdog->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    condition_init(&watchdog->changed);
     pthread_mutex_init(&watchdog->lock, NULL);
     return watchdog;
 }
@@ -85,9 +78,7 @@ static void retire(struct watched_thread *thread)
 static void *thread_main(void *argument)
 {
     struct watched_thread *thread = argument;
-    /* A call that not even SIGKILL ends must not keep the output open for the reader. */
-    if (unshare(CLONE_FILES) == 0)
-        close(STDOUT_FILENO);
+    helper_thread_close_output();
     pthread_mutex_lock(&thread->watchdog->lock);
     if (setjmp(thread->exit) == 0)
         serve_loops(thread);
@@ -95,7 +86,6 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
-/* Signals stay blocked in the thread, as a stuck one could not handle them. */
 static bool start_thread(struct watchdog *watchdog)
 {
     if (watchdog->stuck_count == MAX_STUCK_THREADS)
@@ -103,18 +93,10 @@ static bool start_thread(struct watchdog *watchdog)
     struct watched_thread *thread = NEW(struct watched_thread, 1);
     thread->watchdog = watchdog;
     thread->call_start = NAN;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    if (pthread_create(&thread->id, &attributes, thread_main, thread) == 0)
+    if (helper_thread_start(&thread->id, STACK_BYTES, thread_main, thread))
         watchdog->current = thread;
     else
         free(thread);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
     return watchdog->current != NULL;
 }
 
@@ -134,8 +116,7 @@ void watchdog_for_each(struct watchdog *watchdog, size_t count,
         double now = monotonic_seconds();
         double deadline = fmin(watchdog->current->call_start, now) + timeout_seconds;
         if (now < deadline) {
-            struct timespec until = {(time_t)deadline, (long)(fmod(deadline, 1) * 1e9)};
-            pthread_cond_timedwait(&watchdog->changed, &watchdog->lock, &until);
+            condition_wait_until(&watchdog->changed, &watchdog->lock, deadline);
             continue;
         }
         pthread_detach(watchdog->current->id);
@@ -161,14 +142,28 @@ void watchdog_free(struct watchdog *watchdog)
     unlock_and_free_if_unused(watchdog);
 }
 
+static bool has_stuck_call(const struct watchdog *watchdog, const char *path)
+{
+    for (size_t i = 0; i < watchdog->stuck_count; i++)
+        if (strcmp(watchdog->stuck[i]->path, path) == 0)
+            return true;
+    return false;
+}
+
+bool watchdog_is_stuck(struct watchdog *watchdog, const char *path)
+{
+    pthread_mutex_lock(&watchdog->lock);
+    bool is_stuck = has_stuck_call(watchdog, path);
+    pthread_mutex_unlock(&watchdog->lock);
+    return is_stuck;
+}
+
 static bool begin_call(struct watched_thread *thread, const char *path)
 {
     struct watchdog *watchdog = thread->watchdog;
-    for (size_t i = 0; i < watchdog->stuck_count; i++) {
-        if (strcmp(watchdog->stuck[i]->path, path) == 0) {
-            errno = EBUSY;
-            return false;
-        }
+    if (has_stuck_call(watchdog, path)) {
+        errno = EBUSY;
+        return false;
     }
     format_path(thread->path, "%s", path);
     thread->call_start = monotonic_seconds();
@@ -193,6 +188,11 @@ char *watched_read(struct watched_thread *thread, const char *path)
     char *text = read_text_file(&thread->text, thread->path);
     end_call(thread);
     return text;
+}
+
+size_t watched_length(const struct watched_thread *thread)
+{
+    return thread->text.length;
 }
 
 bool watched_statvfs(struct watched_thread *thread, const char *path, struct statvfs *result)

@@ -23,9 +23,14 @@ void watchdog_for_each(struct watchdog *watchdog, size_t count,
                        void (*visit)(void *context, size_t item, struct watched_thread *thread),
                        void *context);
 
+/* Returns whether a call for the path has been left behind, and has not returned. */
+bool watchdog_is_stuck(struct watchdog *watchdog, const char *path);
+
 /* These two set errno when they fail; EBUSY means that an earlier call for the path hung. The text
  * is valid until the next call. */
 char *watched_read(struct watched_thread *thread, const char *path);
 bool watched_statvfs(struct watched_thread *thread, const char *path, struct statvfs *result);
+/* Returns the length of the text that was read last, which may hold NULs. */
+size_t watched_length(const struct watched_thread *thread);
 /* Returns NULL if the user has no name. The text is valid until the next call. */
 const char *watched_user_name(struct watched_thread *thread, uid_t user);

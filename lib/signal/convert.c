@@ -1,5 +1,6 @@
 #include "signal/convert.h"
 
+#include "frame/commands.h"
 #include "frame/keys.h"
 #include "signal/metric_history.h"
 #include "signal/metrics.h"
@@ -26,7 +27,8 @@ void converter_init(struct converter *converter, struct machine_size size)
                                     .gpu_series = quantity_find("raw.gpu_series"),
                                     .boot_time = quantity_find("raw.boot_time"),
                                     .uptime = quantity_find("raw.uptime"),
-                                    .restart_mark = quantity_find("raw.restart_mark")};
+                                    .restart_mark = quantity_find("raw.restart_mark"),
+                                    .running = quantity_find("service.running")};
     formulas_compile(&converter->formulas, size);
     converter->evaluator.program = &converter->formulas.program;
 }
@@ -35,8 +37,10 @@ void converter_free(struct converter *converter)
 {
     evaluator_free(&converter->evaluator);
     formulas_free(&converter->formulas);
-    for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
+    for (size_t kind = 0; kind < DEVICE_KINDS; kind++) {
         slot_table_free(&converter->devices[kind]);
+        free(converter->expected[kind].items);
+    }
     slot_table_free(&converter->input_keys);
     free(converter->inputs);
     free(converter->link_layers);
@@ -153,6 +157,7 @@ static void prepare_evaluator(struct converter *converter)
         converter->counter_count > 1 || is_given[operations[converter->boot_time]] ||
         is_given[operations[converter->uptime]] || is_given[operations[converter->restart_mark]];
     is_given[operations[converter->has_job]] = converter->job_slot != NOT_FOUND;
+    is_given[operations[converter->running]] |= converter->commands_slot != NOT_FOUND;
     /* A GPU whose columns a later header lacks has stopped reporting. */
     is_given[operations[converter->gpu_series]] |=
         converter->evaluator.is_knowable && converter_can_give(converter, converter->gpu_series);
@@ -166,6 +171,12 @@ void converter_bind(struct converter *converter, const struct schema *schema)
 {
     converter->job_slot = key_slots_of(schema).job;
     converter->headers++;
+    for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
+        for (size_t i = 0; i < converter->expected[kind].count; i++)
+            slot_table_take(&converter->devices[kind], converter->expected[kind].items[i],
+                            converter->headers, converter->latest_time);
+    converter->commands_slot =
+        converter->expected[OF_SERVICE].count ? commands_slot_of(schema) : NOT_FOUND;
     find_inputs(converter, schema);
     const struct names *links = &converter->devices[OF_LINK].names;
     RESIZE(converter->link_layers, links->count);
@@ -298,6 +309,15 @@ static void clear_new_inputs(const struct converter *converter, struct converter
     state->header = converter->headers;
 }
 
+static void find_services(const struct converter *converter, const char *commands)
+{
+    const struct text_list *expected = &converter->expected[OF_SERVICE];
+    for (size_t i = 0; i < expected->count; i++)
+        *input_value(converter, converter->running,
+                     names_find(&converter->devices[OF_SERVICE].names, expected->items[i])) =
+            commands ? (double)commands_have(commands, expected->items[i]) : NAN;
+}
+
 void converter_run(struct converter *converter, struct converter_state *state,
                    const struct row *row, double time, double spacing)
 {
@@ -312,6 +332,8 @@ void converter_run(struct converter *converter, struct converter_state *state,
         const char *job = row_text(row, converter->job_slot);
         *input_value(converter, converter->has_job, 0) = job && strcmp(job, "0") != 0;
     }
+    if (converter->commands_slot != NOT_FOUND)
+        find_services(converter, row_text(row, converter->commands_slot));
     if (converter_can_give(converter, converter->gpu_series)) {
         for (size_t gpu = 0; gpu < converter->devices[OF_GPU].names.count; gpu++) {
             double *series = input_value(converter, converter->gpu_series, gpu);

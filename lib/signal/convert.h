@@ -1,6 +1,7 @@
 /* Turns a collector's samples into signals. */
 #pragma once
 
+#include "base/text_list.h"
 #include "frame/row.h"
 #include "signal/expression/evaluate.h"
 #include "signal/formulas.h"
@@ -28,8 +29,9 @@ struct converter {
     size_t input_count, input_capacity, counter_count;
     enum link_layer *link_layers; /* by device */
     bool has_stacked_links;
-    size_t job_slot;
-    size_t restarts, has_job, gpu_series, boot_time, uptime, restart_mark; /* quantities */
+    struct text_list expected[DEVICE_KINDS]; /* devices that have a number even with no column */
+    size_t job_slot, commands_slot;
+    size_t restarts, has_job, gpu_series, boot_time, uptime, restart_mark, running; /* quantities */
 };
 
 void converter_init(struct converter *converter, struct machine_size size);

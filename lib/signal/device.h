@@ -15,6 +15,8 @@ enum device_kind {
     OF_SENSOR,
     OF_SUPPLY,
     OF_JOB,
+    OF_SERVICE,
+    OF_CARD, /* of PCIe */
     DEVICE_KINDS
 };
 

@@ -31,6 +31,7 @@ struct peer_difference {
     enum { PEERS_UNSTATED, PEERS_NOT_COMPARED, PEERS_BY_LEVEL, PEERS_BY_GROWTH } comparison;
     /* A difference matters if it is more than `least`, plus this share of the smaller value. */
     double least, least_share;
+    bool has_lowest; /* the lowest of its devices is compared too */
 };
 
 struct quantity {

@@ -88,3 +88,16 @@ int parse_span_options(const char *prefix, const char *since, const char *until,
         return -1;
     return parse_option(prefix, "until", until, since ? *start : NAN, end, err);
 }
+
+double local_boot_time(void)
+{
+    return round((unix_seconds() - monotonic_seconds()) * 1000) / 1000;
+}
+
+int parse_boot_option(const char *text, double *seconds, struct error *err)
+{
+    if (!same_text(text, "local"))
+        return parse_time_option("boot", text, seconds, err);
+    *seconds = local_boot_time();
+    return 0;
+}

@@ -64,6 +64,9 @@ find_site_rules() {
     done
 }
 
+# The kernel may refuse it whatever the file's mode.
+can_read_kernel_log() { { : </dev/kmsg; } 2>/dev/null; }
+
 # calculate FORMAT EXPRESSION [VARIABLE=NUMBER]...: floating-point arithmetic, which bash lacks.
 # Some awks read and write decimal commas unless the locale is C.
 calculate() {

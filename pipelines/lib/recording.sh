@@ -127,7 +127,8 @@ start_collector() {
 # save_collector sadc|node_exporter FILE: writes the samples of a stopped collector as compressed text.
 save_collector() {
     case $1 in
-    sadc) LC_ALL=C sadf -d "$work/sadc" -- -A ;;
+    # sadf has status 2 after the whole records, if sadc was stopped within one.
+    sadc) LC_ALL=C sadf -d "$work/sadc" -- -A || [ $? = 2 ] ;;
     node_exporter)
         # Only whole scrapes are kept.
         zstd -dc <"$work/node_exporter" | awk '

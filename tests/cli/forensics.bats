@@ -188,7 +188,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     grep '^At 22:13:20: Corrected 1 memory error' text
     forensics --to csv meminfo kern.log | near 2 300 600
     is "$(forensics --to frames <(cat kern.log) - <meminfo | columns predicted)" oom-kill
-    is "$(forensics --to frames kern.log | columns node,predicted)" n07.hpc,oom-kill n08,anomalous
+    is "$(forensics --to frames kern.log | columns node,predicted)" n07.hpc,oom-kill n08,kernel-fault
 }
 
 @test "a table of states gives the service behind a drain, and one that flaps is a line" {

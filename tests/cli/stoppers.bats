@@ -107,7 +107,8 @@ END
     unshare -Urm true || skip "no user namespace can be made"
     unshare -Urm bash remount >row
     grep -F '/turns:fs_read_only::fs":1' row
-    run -1 grep -F /image: row
+    grep -F '/image:fs_mounted::fs":1' row
+    run -1 grep -F /image:fs_read_only row
 }
 
 @test "a job at its own limit is named among the others, and one that only fills its cache is not" {
@@ -127,4 +128,49 @@ END
     is "$(findings predicted,culprit ends.csv | xargs)" 'job-limit job 7'
     log 1 900 'job 7:job.memory=0.5 + r / 620' >stays.csv
     forensics stays.csv | grep '^Nothing unusual'
+}
+
+@test "a task that stays stuck is named with what it waits for, and one that flushes is given time" {
+    stuck=('proc.stuck_time=f * r' 'stuck_value::top=f * r' 'stuck_command::top="dd"' stuck_pid::top=9 'stuck_wait::top="percpu_rwsem_wait on /local"')
+    names hung-io "${stuck[@]}" sda:disk.busy=1 io.read=0 io.write=0
+    is "$(log 1 400 "${stuck[@]}" | tscheck | said hung-io culprit)" 'dd, pid 9, waiting in percpu_rwsem_wait on /local'
+    stays_healthy "${stuck[@]}" sda:disk.busy=1 io.read=0 io.write=2e8
+}
+
+@test "a job that is bound on a shared node is named, in the key too" {
+    shared=(cpu.cores=64 cpu.busy=0.9 'job 7:job.cpus=8' 'job 7:job.cores=1' 'job 7:holder_command::top="lmp"' 'job 7:holder_pid::top=42'
+        'job 7:holder_owner::top="job 7"' 'job 8:job.cpus=56' 'job 8:job.cores=56' 'job 8:job.waiting=1' 'job=""')
+    names cpu-binding "${shared[@]}" 'job 7:job.waiting=7 * f'
+    is "$(log 1 400 "${shared[@]}" 'job 7:job.cpu_pressure=f' | tscheck --changes | tscat --where predicted=cpu-binding --print job --print culprit | xargs)" '7 lmp, pid 42, job 7'
+    stays_healthy "${shared[@]}" 'job 7:job.waiting=0.05'
+    stays_healthy cpu.cores=8 cpu.busy=1 'job 7:job.cpus=8' 'job 7:job.cores=2' 'job 7:job.waiting=2'
+}
+
+@test "ranks that spin with no output or traffic are a hung job, unless something still moves" {
+    named_by 130 hung-job 'proc.spin_time=f * r'
+    stays_healthy 'proc.spin_time=f * r' "ib0:net.receive=$GIB" ib0:net.send=0
+    stays_healthy 'proc.spin_time=f * r' gpu0:gpu.memory_busy=0.4
+    named_by 130 hung-job cpu.busy=1 "ib0:net.receive=f ? 0 : $GIB" ib0:net.send=0
+    stays_healthy cpu.busy=1 "ib0:net.receive=t % 200 < 30 ? $GIB : 0" ib0:net.send=0
+    stays_healthy 'cpu.busy=t < 300 || t > 330' "ib0:net.receive=t < 300 ? $GIB : 0" ib0:net.send=0
+    stays_healthy cpu.busy=1 "ib0:net.receive=f ? 0 : $GIB" ib0:net.send=0 io.read=0 "io.write=f * $GIB"
+}
+
+@test "what outlives a job is a leftover, but a workstation's GPU is none" {
+    names leftover-process proc.leftovers=f
+    named_by 130 leftover-process 'node.jobs=t < 300' 'gpu0:gpu.memory=t < 600 ? 0.8 : 0'
+    stays_healthy node.jobs=0 gpu0:gpu.memory=0.8
+    stays_healthy 'proc.leftovers=t % 100 < 4'
+}
+
+@test "a card below its slot, and a fabric that errs or flaps, are degraded links" {
+    names link-degraded '0000:3b:00.0:pcie.lanes=f ? 8 : 16' 0000:3b:00.0:pcie.possible_lanes=16
+    names link-degraded '0000:3b:00.0:pcie.speed=f ? 8 : 16' 0000:3b:00.0:pcie.possible_speed=16
+    stays_healthy 0000:3b:00.0:pcie.lanes=8 0000:3b:00.0:pcie.possible_lanes=8 0000:c1:00.0:pcie.lanes=2
+    verdicts() { log 5 1800 "$@" | changes | cut -d' ' -f2 | xargs; }
+    is "$(verdicts 'ib0:net.symbol_errors=t > 300')" 'healthy link-degraded'
+    is "$(verdicts 'ib0:net.symbol_errors=t == 300 ? 900 : 0')" healthy
+    is "$(verdicts 'ib0:net.recoveries=t > 300 ? 0.2 : 0')" 'healthy link-degraded'
+    is "$(verdicts 'ib0:net.link_downs=t == 300 || t == 500')" 'healthy network-loss healthy network-loss healthy'
+    verdicts 'ib0:net.link_downs=t == 300 || t == 500 || t == 700' | grep 'network-loss link-degraded healthy$'
 }

@@ -205,3 +205,72 @@ EOF
     is "$(columns 'job 1:job.tasks,job 6:job.tasks' <signals)" NaN,0.25
     run -1 grep 666 <(sample | devices job_tasks)
 }
+
+# process PID COMMAND STATE PARENT [CGROUP]
+process() {
+    put "proc/$1/stat" "$1 ($2) $3 $4 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0 0 $1"
+    put "proc/$1/cgroup" "${5:-0::/}"
+}
+
+@test "a job's CPUs, and its largest process with its user, also under a SLUID" {
+    bare_tree
+    scope=/system.slice/slurmstepd.scope/s5K1KKYAYG5D00
+    put sys/fs/cgroup$scope/cpuset.cpus.effective 0-3,8,10-11
+    put sys/fs/cgroup$scope/cpu.stat 'usage_usec 5000'
+    put sys/fs/cgroup$scope/step_0/slurm/cgroup.procs 77
+    process 1 init S 0
+    process 77 slurmstepd S 1 0::$scope/step_0/slurm
+    put proc/77/cmdline 'slurmstepd: [5.0]'
+    process 70 lmp R 77 0::$scope/step_0/user/task_0
+    sample >samples
+    is "$(columns 'job,job 5:job_cpus::jobs,job 5:job_cpu_us::jobs,job 5:holder_command::top,job 5:holder_user::top,leftover_count::processes' <samples)" "5,7,5000,lmp,$(id -un),0"
+    put sys/fs/cgroup/cpuset/slurm/uid_9/job_6/cpuset.cpus 4-5
+    put sys/fs/cgroup/cpuacct/slurm/uid_9/job_6/cpuacct.usage 9000
+    is "$(sample | columns 'job 6:job_cpus::jobs,job 6:job_cpu_us::jobs')" 2,9
+}
+
+@test "a task of an ended job is a leftover, and a login shell, a prolog and a running job's task are not" {
+    bare_tree
+    process 1 init S 0
+    process 2 slurmd S 1
+    process 3 slurmstepd S 1
+    put proc/3/cmdline 'slurmstepd: [8.batch]'
+    with_variables() { process "$1" "$2" S "$3" && printf '%s\0' PATH=/bin "${@:4}" >"proc/$1/environ"; }
+    with_variables 10 solver 1 SLURM_JOB_ID=8 SLURM_TASK_PID=10
+    with_variables 11 bash 1 SLURM_JOB_ID=6
+    with_variables 12 epilog 2 SLURM_JOB_ID=6 SLURMD_NODENAME=n1
+    last() { tsproc --all --proc proc --sys sys -p 0.25 -n 3 | tscat --print job --print leftover_count::processes --print leftover_command::top --print leftover_owner::top | tail -n 1 | xargs; }
+    is "$(last)" '8 0'
+    with_variables 13 server 1 SLURM_JOB_ID=7 SLURM_TASK_PID=13
+    is "$(last)" '8 1 server job 7'
+}
+
+@test "a task that stays in state D is stuck, with its function and mount; a frozen one is not" {
+    bare_tree
+    process 1 init S 0
+    process 5 dd D 1 $'4:freezer:/paused\n0::/'
+    put proc/5/wchan percpu_rwsem_wait
+    put proc/5/syscall "$(printf '#include <sys/syscall.h>\nSYS_write' | cc -E - | tail -n 1) 0x3 0x7f 0x200"
+    put proc/5/fdinfo/3 $'pos:\t0' $'mnt_id:\t31'
+    put proc/5/mountinfo '3 1 8:1 / / rw - ext4 /dev/sda1 rw' '31 3 8:2 / /local rw - ext4 /dev/sda2 rw'
+    last() { tsproc --all --proc proc --sys sys -p 0.5 -n 6 | tscat --print stuck_count::processes --print stuck_pid::top --print stuck_wait::top | tail -n 1 | xargs; }
+    is "$(last)" '1 5 percpu_rwsem_wait on /local'
+    put sys/fs/cgroup/freezer/paused/freezer.state FROZEN
+    is "$(last)" 0
+}
+
+@test "a card's link is held to the lesser of the card and its port" {
+    bare_tree
+    # card ADDRESS CLASS LANES OWN PORT
+    card() {
+        put "sys/devices/port$1/max_link_width" "$5"
+        for file in class="$2" current_link_width="$3" max_link_width="$4"; do put "sys/devices/port$1/$1/${file%=*}" "${file#*=}"; done
+        mkdir -p sys/bus/pci/devices && ln -s "../../../devices/port$1/$1" sys/bus/pci/devices
+    }
+    card 0000:3b:00.0 0x030200 4 16 16
+    card 0000:5e:00.0 0x020700 8 16 8
+    card 0000:00:01.0 0x060400 0 16 16
+    sample >samples
+    is "$(devices pcie_lanes <samples)" '0000:3b:00.0|0000:5e:00.0'
+    is "$(tscheck samples | columns predicted,culprit)" link-degraded,0000:3b:00.0
+}

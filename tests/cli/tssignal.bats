@@ -205,7 +205,7 @@ activity() {
         "DCGM_FI_DEV_THERMAL_VIOLATION$gpu 1e9 6e9" "DCGM_FI_DEV_ROW_REMAP_FAILURE$gpu 0 1" \
         "DCGM_FI_PROF_SM_ACTIVE$gpu 0.5" "DCGM_FI_DEV_XID_ERRORS$gpu 79" \
         'ipmi_dcmi_power_consumption_watts 600' 'ipmi_temperature_celsius{id=4,name=Inlet Temp} 24' |
-        tssignal --detail | gives gpu1:gpu.busy=0.9 gpu.memory=0.25 gpu.throttled=0.5 gpu.uncorrected=0.1 \
+        tssignal --detail | gives gpu1:gpu.busy=0.9 gpu.memory=0.25 gpu.throttled=0.5 gpu.wants_reset=1 \
         gpu.series=6 gpu.xid=79 power.draw=600 temp.inlet=24
 }
 

@@ -1,4 +1,5 @@
 /* The files of /proc that tsproc --all parses. */
+#include "frame/leaders.h"
 #include "sampler/mountinfo.h"
 #include "sampler/node_columns.h"
 #include "sampler/pid_files.h"

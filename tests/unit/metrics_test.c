@@ -31,9 +31,10 @@ static void for_each_row(void (*check)(const struct metric_group *, const struct
 
 static bool is_rate(const struct quantity *quantity)
 {
-    /* A time that adds up gives a share, and the requests' time a queue's length. */
-    return strstr(quantity->unit, "/s") || strcmp(quantity->unit, "share") == 0 ||
-           strcmp(quantity->unit, "requests") == 0;
+    /* A time that adds up gives a share, and that of several tasks or requests their number. */
+    return strstr(quantity->unit, "/s") ||
+           text_index((const char *const[]){"share", "requests", "cores", "tasks", NULL},
+                      quantity->unit) != NOT_FOUND;
 }
 
 static void check_quantity(const struct metric_group *group, const struct metric_row *row)

@@ -4,8 +4,7 @@
  * - The time of a thermal violation is in nanoseconds; older headers say microseconds.
  * - LDMS writes a missing value as a huge number, which is_dcgm_blank knows.
  * - An Xid may have no series until it occurs, so it is not among a GPU's series.
- * - Under MIG each instance repeats its GPU's series, but for its own memory.
- * - A failure to remap a row is a flag. It is an error when it rises. */
+ * - Under MIG each instance repeats its GPU's series, but for its own memory. */
 #include "collector/collector.h"
 
 #define NANO 1e-9
@@ -31,13 +30,16 @@ static const struct metric_row exported[] = {
     GAUGE(EXPORTED("CLOCK_THROTTLE_REASONS"), "raw.gpu_reasons", 1),
     GAUGE(EXPORTED("CLOCKS_EVENT_REASONS"), "raw.gpu_reasons", 1),
     GAUGE(EXPORTED("PCIE_LINK_WIDTH"), "gpu.lanes", 1),
+    GAUGE(EXPORTED("PCIE_MAX_LINK_WIDTH"), "gpu.possible_lanes", 1),
     COUNTER(EXPORTED("THERMAL_VIOLATION"), "gpu.throttled", NANO),
     COUNTER(EXPORTED("ECC_SBE_VOL_TOTAL"), "gpu.corrected", 1),
     COUNTER(EXPORTED("ECC_DBE_VOL_TOTAL"), "gpu.uncorrected", 1),
     GAUGE(EXPORTED("ECC_DBE_VOL_TOTAL"), "gpu.uncorrected_count", 1),
     COUNTER(EXPORTED("UNCORRECTABLE_REMAPPED_ROWS"), "gpu.uncorrected", 1),
-    OTHER_GAUGE(EXPORTED("ROW_REMAP_FAILURE")),
-    COUNTER(EXPORTED("ROW_REMAP_FAILURE"), "gpu.uncorrected", 1),
+    GAUGE(EXPORTED("ROW_REMAP_FAILURE"), "gpu.wants_reset", 1),
+    GAUGE(EXPORTED("ROW_REMAP_PENDING"), "gpu.wants_reset", 1),
+    COUNTER(EXPORTED("NVLINK_RECOVERY_ERROR_COUNT_TOTAL"), "gpu.nvlink_errors", 1),
+    COUNTER(EXPORTED("NVLINK_CRC_DATA_ERROR_COUNT_TOTAL"), "gpu.nvlink_errors", 1),
     OTHER_COUNTER(EXPORTED("CORRECTABLE_REMAPPED_ROWS")),
     OTHER_COUNTER(EXPORTED("TOTAL_ENERGY_CONSUMPTION")),
     COUNTER(EXPORTED("PCIE_REPLAY_COUNTER"), "gpu.replays", 1),

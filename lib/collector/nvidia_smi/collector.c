@@ -21,6 +21,10 @@
         GAUGE(gpu "clocks_*_reasons.*w_thermal_slowdown", "raw.gpu_hot", 1),                       \
         GAUGE(gpu "clocks_*_reasons.hw_power_brake_slowdown", "raw.gpu_braked", 1),                \
         GAUGE(gpu "pcie.link.width.current", "gpu.lanes", 1),                                      \
+        GAUGE(gpu "pcie.link.width.max", "gpu.possible_lanes", 1),                                 \
+        GAUGE(gpu "remapped_rows.pending", "gpu.wants_reset", 1),                                  \
+        GAUGE(gpu "remapped_rows.failure", "gpu.wants_reset", 1),                                  \
+        GAUGE(gpu "retired_pages.pending", "gpu.wants_reset", 1),                                  \
         COUNTER(gpu "remapped_rows.uncorrectable", "gpu.uncorrected", 1),                          \
         COUNTER(gpu "ecc.errors.corrected.volatile.total", "gpu.corrected", 1),                    \
         COUNTER(gpu "ecc.errors.uncorrected.volatile.total", "gpu.uncorrected", 1),                \

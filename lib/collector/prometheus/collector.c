@@ -65,6 +65,7 @@ static const struct metric_row node[] = {
     GAUGE("node_processes_max_threads", "proc.thread_limit", 1),
     GAUGE("node_processes_max_processes", "proc.thread_limit", 1),
     GAUGE("node_processes_state{state=Z}", "proc.zombies", 1),
+    GAUGE("node_systemd_unit_state{name=@.service,state=active}", "service.running", 1),
     GAUGE("node_filefd_allocated", "proc.files", 1),
     GAUGE("node_filefd_maximum", "proc.file_limit", 1),
 
@@ -131,6 +132,10 @@ static const struct metric_row disk_traffic[] = {
         COUNTER("node_infiniband_symbol_error_total" labels, "net.errors", 1),                     \
         COUNTER("node_infiniband_port_discards_transmitted_total" labels, "net.drops", 1),         \
         COUNTER("node_infiniband_link_downed_total" labels, "net.link_downs", 1),                  \
+        COUNTER("node_infiniband_symbol_error_total" labels, "net.symbol_errors", 1),              \
+        COUNTER("node_infiniband_link_error_recovery_total" labels, "net.recoveries", 1),          \
+        COUNTER("node_infiniband_local_link_integrity_errors_total" labels,                        \
+                "net.integrity_errors", 1),                                                        \
         GAUGE("node_infiniband_state_id" labels, "raw.ib_state", 1)
 
 static const struct metric_row ports[] = {

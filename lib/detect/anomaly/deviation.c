@@ -99,6 +99,8 @@ void add_usual_range(struct buf *to, const char *usual, double low, double high,
 void say_deviation(struct buf *to, const struct deviation *deviation, const char *usual)
 {
     buf_add_text(to, deviation->metric);
+    if (deviation->device)
+        buf_add_format(to, " of %s", deviation->device);
     buf_add_text(to, deviation->unit.is_growth ? " grows by " : kinds[deviation->kind].verb);
     if (deviation->kind != ABSENCE)
         add_metric_amount(to, deviation->value, &deviation->unit);

@@ -17,6 +17,7 @@ struct metric_unit {
 struct deviation {
     size_t number; /* of the metric */
     const char *metric;
+    const char *device; /* that it is of, if the name does not say; or NULL */
     struct metric_unit unit;
     enum deviation_kind kind;
     double size;             /* what it adds to the score */

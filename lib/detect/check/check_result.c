@@ -107,6 +107,8 @@ static const struct culprit *find_process(const struct check_result *result,
 {
     enum leader_kind kind = raised->condition->leader;
     *is_newcomer = false;
+    if (raised->condition->blame == BLAME_HOLDER)
+        return holder_of(step->holders, device_name(step, raised->condition->kind, raised->device));
     if (raised->condition->least_lead == NO_OPERATION || !step->culprits)
         return NULL;
     double least = least_lead_of(step, raised);
@@ -230,8 +232,10 @@ static void blame(struct check_result *result, const struct check_step *step,
     result->device = device;
     result->culprit.length = 0;
     culprit_describe(&result->process, &result->culprit);
-    if (condition->blames_job && step->job)
-        buf_add_format(&result->culprit, "job %s", step->job);
+    if (condition->blame == BLAME_JOB && step->job)
+        buf_add_format(&result->culprit, JOB_PREFIX "%s", step->job);
+    const char *owner = result->process.pid ? result->process.owner : result->process.name;
+    check_result_set_job(result, job_of_owner(condition->kind == OF_JOB ? device : owner));
 }
 
 static void write_evidence(struct check_result *result, const struct check *check,
@@ -252,11 +256,15 @@ static void write_evidence(struct check_result *result, const struct check *chec
     else
         sentence_write(summary_step.sentence, &subject, &result->evidence);
     if (result->device) {
-        buf_add_format(&result->culprit, "%s%s", result->culprit.length ? ", on " : "",
-                       result->device);
+        if (!same_text(result->device, result->process.owner))
+            buf_add_format(&result->culprit, "%s%s", result->culprit.length ? ", on " : "",
+                           result->device);
         add_like_devices(result, step, raised);
     }
     buf_add_text(&result->evidence, raised->alarm->is_silenced ? " (silenced)" : "");
+    /* A copy of the result must find these ended already. */
+    buf_text(&result->evidence);
+    buf_text(&result->culprit);
 }
 
 /* Returns whether the alarm's sentence would be true now. One of a rise is only at a new high. */
@@ -289,6 +297,7 @@ static void take_alarm(struct check_result *result, const struct check *check,
         blame(result, step, raised, goes_on);
         write_evidence(result, check, step, raised);
         result->condition = raised->condition;
+        result->advice = raised->condition->advice;
     }
     result->assessment = raised->assessment;
 }
@@ -324,6 +333,12 @@ bool check_result_advance(struct check_result *result, const struct check *check
                        : is_judged                                       ? COVERAGE_FULL
                                                                          : COVERAGE_EARLY;
     return survey.is_known;
+}
+
+void check_result_set_job(struct check_result *result, const char *job)
+{
+    size_t length = job && strlen(job) < sizeof result->job ? strlen(job) : 0;
+    *(char *)mempcpy(result->job, text_or(job, ""), length) = '\0';
 }
 
 void check_result_reset(struct check_result *result)

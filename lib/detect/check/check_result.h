@@ -2,8 +2,10 @@
 #pragma once
 
 #include "detect/check/alarm.h"
-#include "detect/check/culprits.h"
+#include "detect/check/holders.h"
 #include "signal/slot_table.h"
+
+enum { JOB_ID_BYTES = 24 };
 
 enum coverage {
     COVERAGE_NONE,  /* it lacks its signals */
@@ -28,11 +30,13 @@ struct check_result {
     struct assessment assessment;
     double since;
     const struct condition *condition; /* that the evidence is of */
-    bool is_fresh;                     /* the evidence is of the latest step */
+    const char *advice;
+    bool is_fresh; /* the evidence is of the latest step */
     struct buf evidence, culprit;
     struct culprit process;
-    bool has_newcomer;  /* that process tipped the balance, and stays the culprit */
-    const char *device; /* the first that is blamed, or NULL */
+    bool has_newcomer;      /* that process tipped the balance, and stays the culprit */
+    const char *device;     /* the first that is blamed, or NULL */
+    char job[JOB_ID_BYTES]; /* that it is about; empty if that is not known */
     struct rise rise;
 };
 
@@ -44,7 +48,8 @@ struct check_step {
     struct histories *histories;
     const struct per_device *alarms; /* by kind */
     const struct culprits *culprits; /* NULL if the samples name no process */
-    const char *node, *job;          /* either may be NULL */
+    const struct holders *holders;
+    const char *node, *job; /* either may be NULL */
     double start, length;
     size_t samples;
 };
@@ -52,6 +57,8 @@ struct check_step {
 /* Advances the check's alarms. Returns whether any of its conditions could be told. */
 bool check_result_advance(struct check_result *result, const struct check *check,
                           const struct check_step *step);
+/* `job` may be NULL. */
+void check_result_set_job(struct check_result *result, const char *job);
 /* Forgets all but its buffers. */
 void check_result_reset(struct check_result *result);
 void check_result_free(struct check_result *result);

@@ -1,6 +1,7 @@
 #include "detect/check/check_row.h"
 
 #include "detect/no_data.h"
+#include "frame/keys.h"
 #include "frame/prediction.h"
 #include "frame/service_state.h"
 
@@ -22,6 +23,7 @@ static int add_columns(const struct check_writer *writer, struct schema *schema,
 int check_writer_bind(struct check_writer *writer, const struct schema *keys, struct error *err)
 {
     writer->key_count = keys->count;
+    writer->job_slot = key_slots_of(keys).job;
     schema_release(writer->schema);
     writer->schema =
         writer->writes_states ? schema_copy(keys) : prediction_schema(&layout, keys, err);
@@ -166,7 +168,9 @@ static void put_verdict(struct check_writer *writer, const struct check_report *
         evidence.culprit = text_of(&result->culprit);
         evidence.sentence = text_of(&result->evidence);
         evidence.assessment = result->assessment;
-        evidence.advice = result->condition->advice;
+        evidence.advice = result->advice;
+        if (*result->job && writer->job_slot != NOT_FOUND)
+            writer->fields[writer->job_slot].text = result->job;
     } else if (with_signals > 0) {
         prediction_set_verdict(&row, VERDICT_HEALTHY, (double)judged / (double)checks->count);
         evidence.sentence = why_healthy(writer, report->results);

@@ -10,7 +10,7 @@ struct check_writer {
     const struct rules *rules;
     bool writes_states;
     struct sink *next;
-    size_t key_count;
+    size_t key_count, job_slot;
     struct schema *schema;
     struct evidence_slots evidence_slots;
     struct field *fields;

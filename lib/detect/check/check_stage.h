@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detect/check/checker.h"
+#include "detect/events/event_feed.h"
 #include "frame/keys.h"
 #include "frame/sink.h"
 #include "series/conversion/signal_options.h"
@@ -10,6 +11,8 @@ struct check_options {
     struct signal_options signals;
     double step; /* 0 for the period or 5 s, whichever is longer */
     bool writes_states;
+    struct event_feed *events; /* or NULL */
+    bool has_several_nodes;    /* so none gets the events that name no node */
     /* If this is set, it gets each step's results, and no row is written. `results` has one for
      * each check, or is NULL if no sample has come. The caller then also gives the advice on
      * signals. */

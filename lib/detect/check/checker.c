@@ -44,10 +44,20 @@ static int refuse_text(const struct rules *rules, const struct schema *schema, s
     return 0;
 }
 
+static bool is_expected(const struct rules *rules, enum expected kind)
+{
+    for (size_t i = 0; i < rules->expectation_count; i++)
+        if (rules->expectations[i].kind == kind)
+            return true;
+    return false;
+}
+
 /* Returns whether the stream has the input. */
 static bool bind_input(struct checker *checker, size_t number, const struct schema *schema)
 {
     const struct rule_input *input = &checker->rules->inputs[number];
+    if (input->expected)
+        return is_expected(checker->rules, input->expected);
     const struct column *column = input->column ? find_column(schema, input->column) : NULL;
     if (input->column ? !column : !converter_can_give(checker->converter, input->quantity))
         return false;
@@ -90,12 +100,14 @@ int checker_bind(struct checker *checker, const struct schema *schema, struct er
         devices[kind] = checker->converter->devices[kind].names.count;
     evaluator_prepare(&checker->evaluator, devices, checker->is_given);
     leader_columns_bind(&checker->leaders, schema);
+    holder_columns_bind(&checker->holders, schema);
     return 0;
 }
 
 void checker_free(struct checker *checker)
 {
     evaluator_free(&checker->evaluator);
+    holder_columns_free(&checker->holders);
     free(checker->is_given);
     free(checker->inputs);
     free(checker->sum_slots);
@@ -153,12 +165,27 @@ void checker_add(const struct checker *checker, struct checked_node *node, const
     node->samples++;
     if (!checker->leaders.are_present)
         return;
+    holders_take(&node->holders, &checker->holders, row);
     if (!node->culprits)
         node->culprits = culprits_new();
     culprits_add(node->culprits, &checker->leaders, row, time, spacing);
 }
 
-static void take_means(struct checker *checker, struct checked_node *node)
+/* Of several that are for one thing, the last counts. */
+static void take_expectations(struct checker *checker, const struct rule_input *input,
+                              const char *node)
+{
+    const struct rules *rules = checker->rules;
+    const struct names *devices = &checker->converter->devices[kind_of(checker, input)].names;
+    for (size_t i = 0; i < rules->expectation_count; i++) {
+        const struct expectation *own = &rules->expectations[i];
+        if (own->kind == input->expected && expectation_is_of(own, node))
+            *evaluator_value(&checker->evaluator, input->operation,
+                             own->device ? names_find(devices, own->device) : 0) = own->amount;
+    }
+}
+
+static void take_means(struct checker *checker, struct checked_node *node, const char *name)
 {
     for (size_t i = 0; i < checker->rules->input_count; i++) {
         const struct rule_input *input = &checker->rules->inputs[i];
@@ -171,6 +198,8 @@ static void take_means(struct checker *checker, struct checked_node *node)
             *evaluator_value(&checker->evaluator, input->operation, device) =
                 running_mean_take(sum);
         }
+        if (input->expected)
+            take_expectations(checker, input, name);
     }
 }
 
@@ -181,7 +210,7 @@ void checker_judge(struct checker *checker, struct checked_node *node, double st
     if (!node->results)
         node->results = NEW(struct check_result, rules->names.count);
     make_room(checker, node);
-    take_means(checker, node);
+    take_means(checker, node, name);
     evaluator_run(&checker->evaluator, &node->histories, start, length);
     const struct check_step step = {.rules = rules,
                                     .values = &checker->evaluator,
@@ -189,6 +218,7 @@ void checker_judge(struct checker *checker, struct checked_node *node, double st
                                     .histories = &node->histories,
                                     .alarms = node->alarms,
                                     .culprits = node->culprits,
+                                    .holders = &node->holders,
                                     .node = name,
                                     .job = job,
                                     .start = start,
@@ -225,5 +255,6 @@ void checked_node_free(const struct checker *checker, struct checked_node *node)
     free(node->results);
     histories_free(&node->histories);
     culprits_free(node->culprits);
+    holders_free(&node->holders);
     *node = (struct checked_node){0};
 }

@@ -12,6 +12,7 @@ struct checked_node {
     struct histories histories;
     struct per_device alarms[DEVICE_KINDS];
     struct culprits *culprits;
+    struct holders holders;
     struct check_result *results; /* of each check, as of the last step; NULL before the first */
 };
 
@@ -25,6 +26,7 @@ struct checker {
     size_t input_count;
     size_t *sum_slots, sums_of[DEVICE_KINDS]; /* of each of the rules' inputs, and their numbers */
     struct leader_columns leaders;
+    struct holder_columns holders;
 };
 
 /* Call after converter_bind. Fails if the rules compute with a column of text. */

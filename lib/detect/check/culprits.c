@@ -1,7 +1,5 @@
 #include "detect/check/culprits.h"
 
-#include "text/number.h"
-
 enum { CANDIDATES = 3 };
 static const double memory_seconds = 10;
 /* A condition on a mean holds up to this long after its cause has come. */
@@ -39,8 +37,8 @@ void culprit_copy(struct culprit *to, const struct culprit *from)
 {
     static const struct culprit nobody;
     from = from ? from : &nobody;
-    char **texts[] = {&to->name, &to->pid, &to->owner, &to->user};
-    const char *given[] = {from->name, from->pid, from->owner, from->user};
+    char **texts[] = {&to->name, &to->pid, &to->owner, &to->user, &to->wait};
+    const char *given[] = {from->name, from->pid, from->owner, from->user, from->wait};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (!same_text(*texts[i], given[i]))
             replace_text(texts[i], given[i]);
@@ -67,6 +65,16 @@ static char *text_in(const struct row *row, const struct column *column,
         return NULL;
     format_number(row_number(row, column), room);
     return room;
+}
+
+struct culprit culprit_in(const struct row *row, const struct column *const of[LEADER_PARTS],
+                          struct culprit_room *room)
+{
+    char *texts[LEADER_PARTS] = {0};
+    for (enum leader_part part = LEADER_COMMAND; part <= LEADER_WAIT; part++)
+        texts[part] = text_in(row, of[part], room->texts[part]);
+    return (struct culprit){texts[LEADER_COMMAND], texts[LEADER_PID], texts[LEADER_OWNER],
+                            texts[LEADER_USER], texts[LEADER_WAIT]};
 }
 
 static void add_lead(struct candidate candidates[CANDIDATES], const struct culprit *leader,
@@ -112,14 +120,11 @@ void culprits_add(struct culprits *culprits, const struct leader_columns *column
     time = ++culprits->samples > FIRST_SAMPLES ? time : -INFINITY;
     for (size_t kind = 0; kind < LEADER_KINDS; kind++) {
         const struct column *const *of = columns->of[kind];
-        char rooms[4][NUMBER_TEXT_BYTES];
-        struct culprit process = {.name = text_in(row, of[LEADER_COMMAND], rooms[0]),
-                                  .pid = text_in(row, of[LEADER_PID], rooms[1]),
-                                  .owner = text_in(row, of[LEADER_OWNER], rooms[2]),
-                                  .user = text_in(row, of[LEADER_USER], rooms[3])};
+        struct culprit_room room;
+        struct culprit process = culprit_in(row, of, &room);
         add_lead(culprits->processes[kind], &process, row_number(row, of[LEADER_VALUE]), weight,
                  time);
-        struct culprit group = {.name = text_in(row, of[LEADER_GROUP], rooms[0])};
+        struct culprit group = {.name = text_in(row, of[LEADER_GROUP], room.texts[LEADER_GROUP])};
         add_lead(culprits->groups[kind], &group, row_number(row, of[LEADER_GROUP_VALUE]), weight,
                  time);
     }
@@ -156,7 +161,8 @@ void culprit_describe(const struct culprit *culprit, struct buf *to)
     const char *const parts[][2] = {{"", culprit->name},
                                     {", pid ", culprit->pid},
                                     {", ", culprit->owner},
-                                    {", user ", culprit->user}};
+                                    {", user ", culprit->user},
+                                    {", waiting in ", culprit->wait}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!parts[i][1])
             continue;

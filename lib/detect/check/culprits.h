@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "frame/leaders.h"
 #include "frame/row.h"
+#include "text/number.h"
 
 /* Where a stream names the leaders. */
 struct leader_columns {
@@ -26,8 +27,16 @@ void culprits_add(struct culprits *culprits, const struct leader_columns *column
 
 /* A program, or with only a name a job or cgroup. What is not known is NULL. */
 struct culprit {
-    char *name, *pid, *owner, *user;
+    char *name, *pid, *owner, *user, *wait;
 };
+
+struct culprit_room {
+    char texts[LEADER_PARTS][NUMBER_TEXT_BYTES];
+};
+
+/* Returns the process that these columns name. It borrows the texts of the row and the room. */
+struct culprit culprit_in(const struct row *row, const struct column *const of[LEADER_PARTS],
+                          struct culprit_room *room);
 
 /* Returns the program that has led by more than `least` on average; else such a job or cgroup; else
  * NULL. The result is valid until the next sample. */

@@ -6,16 +6,20 @@
 
 enum { MAX_CONDITIONS = 2000 };
 
-static uint32_t input_for(struct rules *rules, size_t quantity, const char *column)
+static uint32_t input_for(struct rules *rules, size_t quantity, const char *column,
+                          enum expected expected)
 {
     for (size_t i = 0; i < rules->input_count; i++)
-        if (rules->inputs[i].quantity == quantity && same_text(rules->inputs[i].column, column))
+        if (rules->inputs[i].quantity == quantity && same_text(rules->inputs[i].column, column) &&
+            rules->inputs[i].expected == expected)
             return rules->inputs[i].operation;
     struct operation input = {.code = OP_INPUT,
-                              .kind = column ? OF_NODE : quantities[quantity].kind};
+                              .kind = column     ? OF_NODE
+                                      : expected ? expected_device_kind(expected)
+                                                 : quantities[quantity].kind};
     RESIZE(rules->inputs, rules->input_count + 1)
-    [rules->input_count] =
-        (struct rule_input){program_add(&rules->program, input), quantity, mem_strdup(column)};
+    [rules->input_count] = (struct rule_input){program_add(&rules->program, input), quantity,
+                                               mem_strdup(column), expected};
     return rules->inputs[rules->input_count++].operation;
 }
 
@@ -25,11 +29,13 @@ static int resolve(void *context, const char *name, bool quoted, uint32_t *opera
     struct rules *rules = context;
     size_t definition = names_find(&rules->definitions, name), signal = signal_find(name);
     if (quoted)
-        *operation = input_for(rules, NOT_FOUND, name);
+        *operation = input_for(rules, NOT_FOUND, name, EXPECTED_NOTHING);
     else if (definition != NOT_FOUND)
         *operation = rules->defined[definition];
     else if (signal != NOT_FOUND)
-        *operation = input_for(rules, signal, NULL);
+        *operation = input_for(rules, signal, NULL, EXPECTED_NOTHING);
+    else if (expected_named(name))
+        *operation = input_for(rules, NOT_FOUND, NULL, expected_named(name));
     else
         return fail(
             err,
@@ -80,7 +86,7 @@ static int parse_check(struct rules_parser *parser, struct error *err)
     parser->check = &RESIZE(rules->checks, rules->names.count)[rank];
     *parser->check = (struct check){
         .name = rules->names.items[rank], .first = rules->condition_count, .rank = rank};
-    parser->check_line = parser->line;
+    parser->entry_line = parser->line;
     parser->is_described = false;
     parser->run_has_ended = true;
     parser->expression.at += length;
@@ -129,6 +135,29 @@ static int parse_silence(struct rules_parser *parser, struct error *err)
     return silence_rule_parse(rule, text, err);
 }
 
+static int parse_expectation(struct rules_parser *parser, struct error *err)
+{
+    struct rules *rules = parser->rules;
+    const char *text = parser->expression.at;
+    RESIZE(rules->expectations, rules->expectation_count + 1);
+    parser->expression.at += strlen(text);
+    return expectation_parse(&rules->expectations[rules->expectation_count++], text, err);
+}
+
+static int parse_event_statement(struct rules_parser *parser, bool opens, struct error *err)
+{
+    const char *text = parser->expression.at;
+    parser->expression.at += strlen(text);
+    if (opens) {
+        parser->entry_line = parser->line;
+        return message_parser_open(&parser->events, text, err);
+    }
+    char *place = mem_format("%s:%zu", parser->file, parser->line);
+    int status = message_parser_take(&parser->events, text, place, err);
+    free(place);
+    return status;
+}
+
 static int parse_statement(struct rules_parser *parser, struct error *err)
 {
     struct expression_parser *text = &parser->expression;
@@ -136,15 +165,21 @@ static int parse_statement(struct rules_parser *parser, struct error *err)
         return parse_let(parser, err);
     if (parser_accept(text, "silence"))
         return parse_silence(parser, err);
+    if (parser_accept(text, "expect"))
+        return parse_expectation(parser, err);
+    if (parser->events.is_open)
+        return parse_event_statement(parser, false, err);
     for (enum severity severity = SEVERITY_INFO; severity_names[severity]; severity++)
         if (parser_accept(text, severity_names[severity]))
             return parse_condition(parser, severity, err);
     int found = parse_attribute(parser, err);
-    return found ? found
-                 : parser_expected(text,
-                                   "let, check, silence, info, warning, critical or an attribute "
-                                   "of vitals-rules(5)",
-                                   err);
+    return found
+               ? found
+               : parser_expected(
+                     text,
+                     "let, check, event, expect, silence, info, warning, critical or an attribute "
+                     "of vitals-rules(5)",
+                     err);
 }
 
 static void forget_own_names(struct rules_parser *parser)
@@ -152,12 +187,14 @@ static void forget_own_names(struct rules_parser *parser)
     names_free(&parser->own_checks);
     names_free(&parser->own_definitions);
     parser->own_checks = parser->own_definitions = (struct names){0};
+    parser->events.next = 0;
 }
 
-static int close_check(struct rules_parser *parser, struct error *err)
+static int close_entry(struct rules_parser *parser, struct error *err)
 {
-    if (parser->check && complete_check(parser, err) < 0)
-        return fail_at(err, "%s:%zu", parser->file, parser->check_line);
+    if ((parser->check && complete_check(parser, err) < 0) ||
+        message_parser_close(&parser->events, err) < 0)
+        return fail_at(err, "%s:%zu", parser->file, parser->entry_line);
     parser->check = NULL;
     return 0;
 }
@@ -165,13 +202,16 @@ static int close_check(struct rules_parser *parser, struct error *err)
 static int parse_line(struct rules_parser *parser, struct error *err)
 {
     struct expression_parser *text = &parser->expression;
-    bool opens = parser_accept(text, "check"),
-         overrides = !opens && parser_accept(text, "override");
-    if ((opens || overrides) && close_check(parser, err) < 0)
+    bool opens = parser_accept(text, "check"), opens_event = !opens && parser_accept(text, "event"),
+         overrides = !opens && !opens_event && parser_accept(text, "override");
+    if ((opens || opens_event || overrides) && close_entry(parser, err) < 0)
         return -1;
     if (overrides)
         forget_own_names(parser);
-    int status = opens ? parse_check(parser, err) : overrides ? 0 : parse_statement(parser, err);
+    int status = opens         ? parse_check(parser, err)
+                 : opens_event ? parse_event_statement(parser, true, err)
+                 : overrides   ? 0
+                               : parse_statement(parser, err);
     if (status >= 0 && *text->at)
         status = parser_expected(text, "the end of the line", err);
     return status < 0 ? fail_at(err, "%s:%zu", parser->file, parser->line) : 0;
@@ -206,7 +246,9 @@ int rules_parse(struct rules *rules, const char *text, const char *name, struct 
         .expression = {.program = &rules->program, .resolve = resolve, .context = rules},
         .rules = rules,
         .file = name,
-        .line = 1};
+        .line = 1,
+        .events.messages = &rules->messages};
+    rules->program.xid_drains = rules->messages.xid_drains;
     struct buf statement = {0};
     int status = 0;
     for (size_t taken; status == 0 && (taken = take_statement(&text, &statement));
@@ -215,12 +257,7 @@ int rules_parse(struct rules *rules, const char *text, const char *name, struct 
         status = statement.length ? parse_line(&parser, err) : 0;
     }
     if (status == 0)
-        status = close_check(&parser, err);
-    if (status == 0 && rules->names.count == 0)
-        status = fail(err,
-                      "%s: there is no check; give it to --add-rules, or start from the "
-                      "output of tscheck --list",
-                      name);
+        status = close_entry(&parser, err);
     buf_free(&statement);
     forget_own_names(&parser);
     return status;
@@ -248,6 +285,10 @@ void rules_free(struct rules *rules)
         free(rules->inputs[i].column);
     for (size_t i = 0; i < rules->silence_count; i++)
         silence_rule_free(&rules->silences[i]);
+    for (size_t i = 0; i < rules->expectation_count; i++)
+        expectation_free(&rules->expectations[i]);
+    free(rules->expectations);
+    messages_free(&rules->messages);
     free(rules->sentences);
     free(rules->inputs);
     free(rules->silences);

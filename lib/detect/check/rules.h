@@ -1,10 +1,13 @@
-/* The checks and silences of rules files, compiled. vitals-rules(5) describes the format. */
+/* The checks, messages, expectations and silences of rules files, compiled. vitals-rules(5)
+ * describes the format. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/text_list.h"
+#include "detect/check/expectation.h"
 #include "detect/check/sentence.h"
 #include "detect/check/silence.h"
+#include "detect/events/messages.h"
 #include "frame/assessment.h"
 #include "frame/leaders.h"
 
@@ -32,14 +35,14 @@ struct condition {
     double trend_span;  /* how far before it first holds the fault began */
     size_t sentence;    /* NOT_FOUND if it has none */
     bool tells_rise;    /* it has a trend, or its sentence a rate() */
-    bool blames_job;
+    enum { BLAME_LEADER, BLAME_JOB, BLAME_HOLDER } blame;
     enum leader_kind leader;
     uint32_t least_lead; /* that a process must have to be the culprit; NO_OPERATION for none */
 };
 
 struct check {
     const char *name;
-    size_t first, count; /* of the conditions */
+    size_t first, count; /* of the conditions; with none, only events speak for it */
     size_t rank;         /* its place among the checks */
     /* These three hold for a condition that has none of its own. */
     enum fault_scope scope;
@@ -53,8 +56,9 @@ struct check {
 /* An operation whose value comes from the samples. */
 struct rule_input {
     uint32_t operation;
-    size_t quantity; /* NOT_FOUND for a column */
+    size_t quantity; /* NOT_FOUND for a column or an expectation */
     char *column;
+    enum expected expected;
 };
 
 /* Zeroed means empty. */
@@ -70,6 +74,9 @@ struct rules {
     size_t input_count;
     struct silence_rule *silences;
     size_t silence_count;
+    struct expectation *expectations;
+    size_t expectation_count;
+    struct messages messages;
     struct names definitions; /* by `let` */
     uint32_t *defined;        /* the operation of each */
     struct names texts;
@@ -89,6 +96,9 @@ MUST_CHECK int rules_load(struct rules *rules, const struct rule_files *files, s
 MUST_CHECK int rules_parse(struct rules *rules, const char *text, const char *name,
                            struct error *err);
 void rules_free(struct rules *rules);
+
+/* The text of the built-in messages, which every set of rules has. */
+extern const char builtin_messages[];
 
 /* Returns the built-in check of this name, or NULL. */
 const struct check *builtin_check(const char *name);

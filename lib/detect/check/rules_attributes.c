@@ -67,15 +67,17 @@ static int parse_signals(struct expression_parser *text, struct check *check, st
 
 static int parse_culprit(struct expression_parser *text, struct condition *given, struct error *err)
 {
-    if ((given->blames_job = parser_accept(text, "job")))
+    given->blame = parser_accept(text, "job")      ? BLAME_JOB
+                   : parser_accept(text, "holder") ? BLAME_HOLDER
+                                                   : BLAME_LEADER;
+    if (given->blame)
         return 0;
     for (given->leader = 0; given->leader < LEADER_KINDS; given->leader++)
         if (parser_accept(text, leader_kind_names[given->leader]))
             return parser_accept(text, ">")
                        ? parse_expression(text, &given->least_lead, err)
                        : parser_expected(text, "'>' and the least amount", err);
-    return parser_expected(
-        text, "job, cpu, newcomer, kernel, memory, size, io, writes, forks, tasks or files", err);
+    return parser_expected(text, "job, holder, or a kind of leader of tsproc(1)", err);
 }
 
 static int parse_sentence(struct rules_parser *parser, struct condition *given, struct error *err)
@@ -144,8 +146,8 @@ static bool give_to_condition(struct condition *to, enum attribute attribute,
     default:
         to->leader = given->leader;
         return REPLACES(to->least_lead, given->least_lead,
-                        to->least_lead != NO_OPERATION || to->blames_job) ||
-               REPLACES(to->blames_job, given->blames_job, false);
+                        to->least_lead != NO_OPERATION || to->blame) ||
+               REPLACES(to->blame, given->blame, false);
     }
 }
 
@@ -175,6 +177,8 @@ static int check_fit(const struct rules *rules, const struct condition *conditio
 {
     if (condition->devices && condition->kind == OF_NODE)
         return fail(err, "'on' needs a condition on disks, mounts or other devices");
+    if (condition->blame == BLAME_HOLDER && condition->kind == OF_NODE)
+        return fail(err, "'culprit holder' needs a condition on jobs or GPUs");
     const struct sentence *sentence =
         condition->sentence == NOT_FOUND ? NULL : &rules->sentences[condition->sentence];
     for (size_t i = 0; sentence && i < sentence->count; i++)
@@ -270,7 +274,7 @@ static int complete_condition(const struct rules_parser *parser, struct conditio
 int complete_check(struct rules_parser *parser, struct error *err)
 {
     struct check *check = parser->check;
-    if (check->count == 0)
+    if (check->count == 0 && !parser->is_described)
         return fail(err, "the check '%.60s' has no 'info', 'warning' or 'critical' line",
                     check->name);
     if (!parser->is_described)

@@ -8,12 +8,12 @@
 #include "text/escape.h"
 
 /* The rules are a plain file in the source too, so that they read as a site's copy does. */
-__asm__(".pushsection .rodata\n"
-        ".global builtin_rules\n"
-        "builtin_rules:\n"
-        ".incbin \"lib/detect/check/builtin.rules\"\n"
-        ".byte 0\n"
-        ".popsection");
+#define EMBED(name, path)                                                                          \
+    __asm__(".pushsection .rodata\n.global " name "\n" name ":\n.incbin \"" path                   \
+            "\"\n.byte 0\n.popsection")
+
+EMBED("builtin_rules", "lib/detect/check/builtin.rules");
+EMBED("builtin_messages", "lib/detect/events/builtin.rules");
 
 extern const char builtin_rules[];
 
@@ -91,11 +91,25 @@ static bool names_a_check(const struct rules *rules, const char *pattern)
 int rules_load(struct rules *rules, const struct rule_files *files, struct buf *listing,
                struct error *err)
 {
+    if (rules_parse(rules, builtin_messages, "the built-in messages", err) < 0)
+        return -1;
+    size_t builtin_count = rules->messages.count;
     if (add_file(rules, files->base, listing, err) < 0)
         return -1;
+    if (rules->names.count == 0)
+        return fail(err,
+                    "%s: there is no check; give it to --add-rules, or start from the "
+                    "output of tscheck --list",
+                    files->base);
     for (size_t i = 0; i < files->added.count; i++)
         if (add_file(rules, files->added.items[i], listing, err) < 0)
             return -1;
+    for (size_t i = 0; i < rules->messages.count - builtin_count; i++) {
+        const struct message *own = &rules->messages.items[i];
+        if (own->type.verdict && !rules_find_check(rules, own->type.verdict))
+            return fail(err, "%s: its verdict '%.60s' is no check; add one, or see tscheck --list",
+                        own->place, own->type.verdict);
+    }
     for (size_t i = 0; i < rules->silence_count; i++) {
         const struct silence_rule *rule = &rules->silences[i];
         if (!names_a_check(rules, rule->check) && !names_a_check(builtin(), rule->check))

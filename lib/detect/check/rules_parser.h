@@ -10,10 +10,11 @@ struct rules_parser {
     size_t line;
     struct names own_checks, own_definitions; /* of this file, which may not replace them */
     struct check *check;                      /* the open one, or NULL */
-    size_t check_line;
-    bool is_described; /* the open check has a scope, an action or advice */
-    size_t run_start;  /* the first of the latest conditions that stand one after another */
+    size_t entry_line;                        /* of that, or of the open event */
+    bool is_described;                        /* the open check has a scope, an action or advice */
+    size_t run_start; /* the first of the latest conditions that stand one after another */
     bool run_has_ended;
+    struct message_parser events;
 };
 
 /* Reads a statement that belongs to a check or to its conditions. Returns 1 if it was one, and 0

@@ -2,23 +2,9 @@
 
 #include <math.h>
 
-#include "base/buf.h"
 #include "base/cstring.h"
+#include "detect/check/words.h"
 #include "text/timestamp.h"
-
-/* Gives the next word without its double quotes, within which a space does not end it. */
-static int take_word(const char **text, struct buf *word, struct error *err)
-{
-    bool is_quoted = false;
-    word->length = 0;
-    for (; **text && (is_quoted || !strchr(" \t", **text)); ++*text) {
-        is_quoted ^= **text == '"';
-        if (**text != '"')
-            buf_add_char(word, **text);
-    }
-    *text += strspn(*text, " \t");
-    return is_quoted ? fail(err, "a double quote is not closed") : 0;
-}
 
 static int take_matcher(struct silence_rule *rule, char *word, struct error *err)
 {

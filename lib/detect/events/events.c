@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/note.h"
 #include "base/stop.h"
+#include "detect/events/event_rows.h"
 #include "detect/events/event_sorter.h"
-#include "detect/events/log_source.h"
 #include "stream/set_keys.h"
 #include "stream/source_name.h"
 
@@ -33,17 +33,6 @@ struct events {
     bool noted_disorder;
 };
 
-static struct schema *event_schema(void)
-{
-    static const char *const names[EVENT_TEXTS] = {
-        "node", "job", "event", "severity", "verdict", "culprit", "evidence", "scope", "action"};
-    struct schema *schema = schema_new(KIND_TABLE);
-    schema_append(schema, "time", TYPE_DOUBLE, ROLE_KEY);
-    for (size_t i = 0; i < EVENT_TEXTS; i++)
-        schema_append(schema, names[i], TYPE_TEXT, i <= EVENT_JOB ? ROLE_KEY : ROLE_VALUE);
-    return schema;
-}
-
 static int write_event(void *context, const struct event *event, struct error *err)
 {
     struct events *self = context;
@@ -53,10 +42,8 @@ static int write_event(void *context, const struct event *event, struct error *e
         self->noted_disorder = true;
     }
     self->latest = fmax(self->latest, event->time);
-    struct field fields[1 + EVENT_TEXTS] = {{NULL, event->time}};
-    for (size_t i = 0; i < EVENT_TEXTS; i++)
-        fields[1 + i] = (struct field){event->texts[i], NAN};
-    struct row row = {self->schema, fields, NULL};
+    struct field fields[1 + EVENT_TEXTS];
+    struct row row = event_as_row(event, self->schema, fields);
     return set_keys_apply(&self->set_keys, &row, err) < 0 ? -1 : sink_row(self->sink, &row, err);
 }
 
@@ -80,7 +67,10 @@ static int write_held(struct events *self, struct error *err)
 static int read_waiting(struct log *log, struct error *err)
 {
     enum read_status status = log->source ? log_source_read(log->source, err) : READ_WOULD_BLOCK;
-    if (status == READ_END) {
+    /* The kernel's buffer never ends, so all of it is what it holds now. */
+    if (status == READ_END ||
+        (log->source && status == READ_WOULD_BLOCK && log->events->options->sort &&
+         log_source_input(log->source)->is_kmsg)) {
         if (log->events->options->extent)
             log_source_cover(log->source, log->events->options->extent);
         log_source_close(log->source);
@@ -99,8 +89,8 @@ static int open_logs(struct events *self, struct error *err)
         log->events = self;
         log->node =
             options->paths->count ? split_source_name(options->paths->items[i], &path) : NULL;
-        log->source = log_source_open(path, options->header, options->dates,
-                                      (struct event_sink){take_event, log}, err);
+        log->source =
+            log_source_open(path, &options->reading, (struct event_sink){take_event, log}, err);
         if (!log->source || read_waiting(log, err) < 0)
             return -1;
     }

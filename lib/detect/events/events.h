@@ -2,15 +2,13 @@
 #pragma once
 
 #include "base/text_list.h"
-#include "detect/events/event.h"
-#include "format/log_clock.h"
+#include "detect/events/log_source.h"
 #include "frame/sink.h"
 
 struct events_options {
     const struct text_list *paths;    /* each is FILE or NODE=FILE; none means standard input */
     const struct text_list *settings; /* KEY=VALUE, given to every row */
-    const char *header;               /* the file with sacct's header, or NULL */
-    struct log_dates dates;
+    struct log_reading reading;
     bool sort;                 /* read all input to its end first */
     struct log_extent *extent; /* to widen, or NULL */
     /* Called before waiting for input, if it is not NULL. */

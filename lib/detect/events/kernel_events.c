@@ -48,18 +48,27 @@ struct kernel_events {
     struct names hosts;
     struct node_state *nodes;
     size_t node_capacity;
-    struct kept_line ends[2]; /* the first and the latest */
+    struct kept_line ends[2];    /* the first and the latest */
+    struct message journal_boot; /* the journal can show a boot without the kernel's first line */
     bool boot_marked;
+    bool has_syslog_name, has_programs;
     size_t entries, kernel_entries, repeats;
     struct buf host, culprit, evidence, key;
 };
 
 struct kernel_events *kernel_events_new(const struct input *in, struct log_dates dates,
-                                        struct event_sink sink)
+                                        const struct messages *messages, struct event_sink sink)
 {
     struct kernel_events *self = NEW(struct kernel_events, 1);
     self->sink = sink;
-    self->rules = rule_index_new();
+    self->rules = rule_index_new(messages);
+    for (size_t i = messages->count; i-- > 0;)
+        if (messages->items[i].role == MESSAGE_BOOT)
+            self->journal_boot = (struct message){.type = messages->items[i].type,
+                                                  .evidence = "The node booted",
+                                                  .role = MESSAGE_BOOT};
+    self->has_syslog_name = glob_matches("syslog*", basename(in->name)) ||
+                            glob_matches("messages*", basename(in->name));
     log_clock_init(&self->clock, in, dates);
     return self;
 }
@@ -95,23 +104,23 @@ static struct node_state *node_of(struct kernel_events *self, const char *host, 
 
 static void read_job(struct capture cgroup, char job[JOB_BYTES])
 {
-    size_t digits;
-    const char *number = slurm_job_of_cgroup(cgroup.text, cgroup.length, &digits);
-    if (number && digits < JOB_BYTES)
-        *(char *)mempcpy(job, number, digits) = '\0';
+    size_t length;
+    const char *id = slurm_job_of_cgroup(cgroup.text, cgroup.length, &length);
+    if (id && length < JOB_BYTES)
+        *(char *)mempcpy(job, id, length) = '\0';
 }
 
-static void follow_oom_report(struct oom_report *oom, enum rule_role role, double time,
+static void follow_oom_report(struct oom_report *oom, enum message_role role, double time,
                               const struct captures *captures)
 {
-    if (role == RULE_OOM_START || fabs(time - oom->time) > oom_report_span)
+    if (role == MESSAGE_OOM_START || fabs(time - oom->time) > oom_report_span)
         *oom = (struct oom_report){0};
     oom->time = time;
-    oom->at_limit |= role == RULE_OOM_LIMIT || role == RULE_OOM_LIMIT_KILL;
-    oom->kills_group |= role == RULE_OOM_GROUP;
-    if (role >= RULE_OOM_CGROUP && role <= RULE_OOM_GROUP)
+    oom->at_limit |= role == MESSAGE_OOM_LIMIT || role == MESSAGE_OOM_LIMIT_KILL;
+    oom->kills_group |= role == MESSAGE_OOM_GROUP;
+    if (role >= MESSAGE_OOM_CGROUP && role <= MESSAGE_OOM_GROUP)
         read_job(captured(captures, 't'), oom->job);
-    if (role == RULE_OOM_NUMA) {
+    if (role == MESSAGE_OOM_NUMA) {
         struct capture nodes = captured(captures, 'w');
         size_t length = min_size(strspn(nodes.text, "0123456789,-"), nodes.length);
         *(char *)mempcpy(oom->numa_nodes, nodes.text, min_size(length, JOB_BYTES - 1)) = '\0';
@@ -149,15 +158,15 @@ static bool count_corrected(struct node_state *node, double time, const struct c
 
 /* Returns whether the node has just had the same event, and else remembers this one. */
 static bool is_repeat(struct kernel_events *self, struct node_state *node,
-                      const struct kernel_rule *rule, const struct captures *captures,
+                      const struct message *rule, const struct captures *captures,
                       const struct event *event)
 {
-    if (rule->role == RULE_LINK)
+    if (rule->role == MESSAGE_STATE)
         return false;
     self->key.length = 0;
     buf_add_text(&self->key, event->texts[EVENT_KIND]);
     buf_add_text(&self->key, text_or(event->texts[EVENT_VERDICT], ""));
-    if (rule->role != RULE_NODE_WIDE)
+    if (rule->role != MESSAGE_NODE_WIDE)
         buf_add_text(&self->key, text_or(event->texts[EVENT_CULPRIT], ""));
     if (strstr(rule->evidence, "%k"))
         pattern_fill(&self->key, " %k", captures);
@@ -176,46 +185,54 @@ static const char *text_of(struct buf *text)
     return text->length ? buf_text(text) : NULL;
 }
 
-static int apply(struct kernel_events *self, const struct kernel_rule *rule,
+/* A program can give its line the kernel's tag. kern.log and journalctl -k take no such line, and
+ * are known by their having nothing else. */
+static bool may_be_forged(const struct kernel_events *self, const struct log_line *line)
+{
+    return line->is_of_syslog && (self->has_programs || self->has_syslog_name);
+}
+
+static int apply(struct kernel_events *self, const struct message *rule,
                  const struct captures *captures, const struct log_line *line, struct error *err)
 {
     struct node_state *node = node_of(self, line->host, err);
     if (!node)
         return -1;
-    struct kernel_rule of_xid = *rule;
-    if (rule->role == RULE_XID) {
-        const struct xid *xid = xid_of(strtod(captured(captures, 'k').text, NULL));
-        of_xid.type = xid_events[xid->class];
-        of_xid.evidence = xid->evidence;
-        rule = &of_xid;
-    }
-    if (!rule->type && rule->role == RULE_PLAIN)
+    if (!rule->type.kind && rule->role == MESSAGE_PLAIN)
         return 0;
     double time = log_clock_time(&self->clock, line);
-    if (rule->role >= RULE_OOM_START)
+    if (rule->role >= MESSAGE_OOM_START)
         follow_oom_report(&node->oom, rule->role, time, captures);
-    if (!rule->type)
+    if (!rule->type.kind)
         return 0;
 
     self->host.length = self->culprit.length = self->evidence.length = 0;
     add_as_utf8(&self->host, line->host, strlen(text_or(line->host, "")));
     pattern_fill(&self->culprit, text_or(rule->culprit, ""), captures);
     pattern_fill(&self->evidence, rule->evidence, captures);
-    struct event_type type = *rule->type;
+    struct event_type type = rule->type;
     struct oom_report oom = {0};
-    if (rule->role >= RULE_OOM_KILL) {
+    if (rule->role >= MESSAGE_OOM_KILL) {
         oom = node->oom;
         if (!oom.kills_group)
             node->oom = (struct oom_report){0};
         add_oom_cause(&self->evidence, &oom);
-    } else if (rule->role == RULE_CORRECTED) {
-        type = count_corrected(node, time, captures, &self->evidence) ? corrected_storm : type;
-    } else if (rule->role == RULE_BOOT) {
+    } else if (rule->role == MESSAGE_STORM) {
+        if (!count_corrected(node, time, captures, &self->evidence)) {
+            type.verdict = NULL;
+            type.assessment.action = ACTION_NONE;
+        }
+    } else if (rule->role == MESSAGE_BOOT) {
         node->boot_time = time;
-    } else if (rule->role == RULE_LINK &&
+    } else if (rule->role == MESSAGE_STATE &&
                (line->uptime < link_settling || fabs(time - node->boot_time) < link_settling)) {
         /* Drivers report the state of every port as they start. */
-        type = (struct event_type){type.kind, NULL, lowered_to_info(type.assessment)};
+        type =
+            (struct event_type){.kind = type.kind, .assessment = lowered_to_info(type.assessment)};
+    }
+    if (type.assessment.action == ACTION_DRAIN && may_be_forged(self, line)) {
+        type.assessment.action = ACTION_NOTIFY;
+        buf_add_text(&self->evidence, " (by a log that any user can write to)");
     }
     struct event event = {time,
                           {[EVENT_NODE] = text_of(&self->host),
@@ -258,9 +275,9 @@ void kernel_events_cover(const struct kernel_events *self, struct log_extent *ex
 
 int kernel_events_add(struct kernel_events *self, const struct log_line *line, struct error *err)
 {
-    const struct kernel_rule journal_boot = {"", &boot_event, NULL, "The node booted", RULE_BOOT};
     keep_line(&self->ends[self->entries++ > 0], line);
     self->kernel_entries += line->message != NULL;
+    self->has_programs |= line->is_of_syslog && !line->has_kernel_tag;
     bool booted = self->boot_marked;
     self->boot_marked = false;
     if (line->boot_id) {
@@ -272,9 +289,9 @@ int kernel_events_add(struct kernel_events *self, const struct log_line *line, s
         node->boot_id = boot_id;
     }
     struct captures captures = {0};
-    const struct kernel_rule *rule =
+    const struct message *rule =
         line->message ? rule_index_find(self->rules, line->message, &captures) : NULL;
-    bool is_banner = rule && rule->role == RULE_BOOT;
+    bool is_banner = rule && rule->role == MESSAGE_BOOT;
     if (booted || (is_banner && line->uptime < self->clock.last_uptime)) {
         struct node_state *node = node_of(self, line->host, err);
         if (!node)
@@ -283,9 +300,14 @@ int kernel_events_add(struct kernel_events *self, const struct log_line *line, s
         log_clock_reboot(&self->clock);
     }
     log_clock_advance(&self->clock, line);
-    if (booted && !is_banner && apply(self, &journal_boot, &captures, line, err) < 0)
+    if (booted && !is_banner && apply(self, &self->journal_boot, &captures, line, err) < 0)
         return -1;
     return rule ? apply(self, rule, &captures, line, err) : 0;
+}
+
+void kernel_events_date_by_arrival(struct kernel_events *self)
+{
+    self->clock.is_live = true;
 }
 
 void kernel_events_mark_boot(struct kernel_events *self)

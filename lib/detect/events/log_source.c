@@ -2,18 +2,21 @@
 
 #include "base/note.h"
 #include "base/progress.h"
+#include "detect/events/event_rows.h"
 #include "detect/events/job_events.h"
 #include "detect/events/kernel_events.h"
 #include "detect/events/nagios_events.h"
 #include "format/journal_json.h"
+#include "frame/decode.h"
 #include "stream/foreign_format.h"
 #include "text/escape.h"
 #include "text/hostlist.h"
+#include "text/moment.h"
 
 /* A log may start with this many lines of no known form, such as the end of a long message. */
 enum { LINES_TO_RECOGNISE = 100, PROGRESS_LINES = 4096 };
 
-enum log_format { UNRECOGNISED, KERNEL_TEXT, JOURNAL_JSON, NAGIOS, SACCT };
+enum log_format { UNRECOGNISED, KERNEL_TEXT, JOURNAL_JSON, NAGIOS, SACCT, EVENT_ROWS };
 
 struct log_source {
     struct input in;
@@ -24,6 +27,8 @@ struct log_source {
     struct kernel_events *kernel;
     enum uptime_layout uptime_layout;
     struct journal_reader *journal;
+    struct decoder *frames;
+    struct event_slots slots;
     struct sacct_header sacct; /* its count is 0 until one is read */
     struct buf text;
     size_t unknown_lines, bad_lines;
@@ -55,24 +60,27 @@ static int load_header(struct log_source *source, const char *path, struct error
     return found < 0 ? fail_at(err, "%s:1", path) : 0;
 }
 
-struct log_source *log_source_open(const char *path, const char *header, struct log_dates dates,
+struct log_source *log_source_open(const char *path, const struct log_reading *reading,
                                    struct event_sink sink, struct error *err)
 {
     struct log_source *source = NEW(struct log_source, 1);
     source->sink = sink;
     source->lines = (struct line_reader){.in = &source->in, .ignores_quotes = true};
     if (input_open(&source->in, path, err) < 0 ||
-        (header && load_header(source, header, err) < 0)) {
+        (reading->header && load_header(source, reading->header, err) < 0)) {
         log_source_close(source);
         return NULL;
     }
-    source->kernel = kernel_events_new(&source->in, dates, sink);
+    struct log_dates dates = reading->dates;
+    dates.boot = source->in.is_kmsg && isnan(dates.boot) ? local_boot_time() : dates.boot;
+    source->kernel = kernel_events_new(&source->in, dates, reading->messages, sink);
     return source;
 }
 
 void log_source_close(struct log_source *source)
 {
     journal_reader_free(source->journal);
+    decoder_free(source->frames);
     kernel_events_free(source->kernel);
     input_close(&source->in);
     buf_free(&source->text);
@@ -194,21 +202,41 @@ static int recognise(struct log_source *source, const struct line *line, struct 
     return source->format != UNRECOGNISED && !is_header;
 }
 
-bool starts_as_event_log(const char *path)
+static bool starts_as_event_rows(struct log_source *source)
 {
     struct error ignored;
-    struct log_source *source =
-        log_source_open(path, NULL, (struct log_dates){NAN, NAN}, (struct event_sink){0}, &ignored);
-    if (!source)
-        return false;
+    struct row row;
+    source->frames = decoder_new(&source->in);
+    return decoder_next(source->frames, true, &row, &ignored) == READ_HEADER &&
+           event_slots_bind(&source->slots, row.schema);
+}
+
+static bool starts_as_event_text(struct log_source *source)
+{
+    struct error ignored;
     struct line line;
     enum read_status status;
     while ((status = line_next(&source->lines, true, &line, &ignored)) == READ_OK && !line.length)
         continue;
-    bool is_log = status == READ_OK &&
-                  (line_holds(&line, "\"__REALTIME_TIMESTAMP\"") ||
-                   line_starts_with(&line, "-- ") || line_holds(&line, " kernel: ") ||
-                   (recognise(source, &line, &ignored) >= 0 && source->format != UNRECOGNISED));
+    return status == READ_OK &&
+           (line_holds(&line, "\"__REALTIME_TIMESTAMP\"") || line_starts_with(&line, "-- ") ||
+            line_holds(&line, " kernel: ") ||
+            (recognise(source, &line, &ignored) >= 0 && source->format != UNRECOGNISED));
+}
+
+bool starts_as_event_log(const char *path)
+{
+    static const struct messages none;
+    struct error ignored;
+    if (path_is_kmsg(path))
+        return true;
+    struct log_source *source = log_source_open(
+        path, &(struct log_reading){&none, NULL, {NAN, NAN}}, (struct event_sink){0}, &ignored);
+    if (!source)
+        return false;
+    bool is_log = input_fill(&source->in, true, &ignored) == READ_OK &&
+                  (starts_as_frames(&source->in) ? starts_as_event_rows(source)
+                                                 : starts_as_event_text(source));
     log_source_close(source);
     return is_log;
 }
@@ -239,6 +267,10 @@ static enum read_status start(struct log_source *source, struct error *err)
         return status;
     if (refuse_foreign_format(in, err) < 0)
         return READ_FAILED;
+    if (input_available(in) > 0 && starts_as_frames(in)) {
+        source->format = EVENT_ROWS;
+        source->frames = decoder_new(in);
+    }
     struct line first = {input_bytes(in), min_size(input_available(in), MAGIC_BYTES), 0, true};
     if (line_starts_with(&first, "LPKSHHRH"))
         return fail(err, "%s: this is a binary journal; pass it through journalctl -o json --file",
@@ -251,8 +283,24 @@ static enum read_status start(struct log_source *source, struct error *err)
     return READ_OK;
 }
 
+static enum read_status take_next_row(struct log_source *source, struct error *err)
+{
+    struct row row;
+    enum read_status status = decoder_next(source->frames, false, &row, err);
+    if (status == READ_HEADER)
+        return event_slots_bind(&source->slots, row.schema) || row.schema->count == 0
+                   ? READ_OK
+                   : refuse(source, err);
+    if (status != READ_OK)
+        return status;
+    struct event event = event_of_row(&row, &source->slots);
+    return event_emit(source->sink, &event, err) < 0 ? READ_FAILED : READ_OK;
+}
+
 static enum read_status take_next(struct log_source *source, struct error *err)
 {
+    if (source->frames)
+        return take_next_row(source, err);
     struct log_line entry;
     struct line line;
     enum read_status status = source->journal ? journal_next(source->journal, &entry, err)
@@ -275,7 +323,8 @@ static enum read_status finish(struct log_source *source, struct error *err)
              plural(source->unknown_lines));
     note_total(source->bad_lines, "lines skipped");
     count_unread_lines(source->unknown_lines + source->bad_lines);
-    kernel_events_report(source->kernel);
+    if (!source->in.is_kmsg)
+        kernel_events_report(source->kernel);
     return READ_END;
 }
 
@@ -287,5 +336,7 @@ enum read_status log_source_read(struct log_source *source, struct error *err)
         if (count % PROGRESS_LINES == 0)
             progress(source->in.name, source->in.bytes_read, source->in.size);
     }
+    if (source->in.is_kmsg)
+        kernel_events_date_by_arrival(source->kernel);
     return status == READ_END ? finish(source, err) : status;
 }

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "detect/events/event.h"
+#include "detect/events/messages.h"
 #include "format/log_clock.h"
 
 struct log_source;
 
-/* `header` is a file whose first line is the header of sacct's output, or NULL. The path must
- * outlive the source. */
-struct log_source *log_source_open(const char *path, const char *header, struct log_dates dates,
+struct log_reading {
+    const struct messages *messages;
+    const char *header; /* a file whose first line is the header of sacct's output, or NULL */
+    struct log_dates dates;
+};
+
+/* The path and the messages must outlive the source. */
+struct log_source *log_source_open(const char *path, const struct log_reading *reading,
                                    struct event_sink sink, struct error *err);
 void log_source_close(struct log_source *source);
 

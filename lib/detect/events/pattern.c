@@ -144,6 +144,47 @@ static bool match(const struct matcher *matcher, const char *pattern, const char
     }
 }
 
+/* Returns where the pattern goes on after one field, choice or character, or NULL if that is bad.
+ */
+static const char *after_element(const char *at)
+{
+    if (*at == '<' || (*at == '%' && at[1] == '<'))
+        return (at = strchr(at, '>')) ? at + 1 : NULL;
+    if (*at == '%')
+        return at[1] && strchr(")cadw_t*pnkbs#x", at[1]) ? at + 2 : NULL;
+    return *at == '$' && at[1] ? NULL : at + 1;
+}
+
+int pattern_check(const char *pattern, struct error *err)
+{
+    /* Each of these multiplies the time that a match may take. */
+    enum { MOST_TEXTS = 3, MOST_CHOICES = 12 };
+    size_t texts = 0, choices = 0;
+    for (const char *at = pattern, *next; *at; at = next) {
+        if (!(next = after_element(at)))
+            return fail(err, "the pattern has no meaning from '%.20s' on; see vitals-rules(5)", at);
+        texts += *at == '%' && strchr("t*", at[1]);
+        choices += next > at + 1;
+    }
+    return texts > MOST_TEXTS || choices > MOST_CHOICES
+               ? fail(err, "the pattern has more than %d of %%t and %%*, or %d fields in all",
+                      MOST_TEXTS, MOST_CHOICES)
+               : 0;
+}
+
+int template_check(const char *template, const char *pattern, struct error *err)
+{
+    for (const char *field; (field = strchr(template, '%')); template = field + 2) {
+        int letter = field[1] == '+' ? 'n' : field[1];
+        const char *at = pattern;
+        while (*at && !(*at == '%' && at[1] == letter))
+            at = after_element(at);
+        if (!*at || letter < 'a' || letter > 'z')
+            return fail(err, "the message's pattern captures no '%.2s'", field);
+    }
+    return 0;
+}
+
 bool pattern_match(const char *pattern, const char *message, struct captures *captures)
 {
     return match(&(struct matcher){message, captures}, pattern, message, message);

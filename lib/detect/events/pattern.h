@@ -1,18 +1,5 @@
 /* Matches a kernel message against a pattern, and fills in a template with what it captured.
- *
- * A pattern matches from the message's start. It is literal text, and these:
- *
- *   <a|b|>    one of these texts        %<a|b>   the same, but only looked at and not consumed
- *   $         the end of the message    %)       all up to and with the next ")"
- *   %c        a process's name: the longest text that fits the kernel's 15 bytes
- *   %a        a PCI address without its function, as 0000:3b:00
- *   %d %w %_  a word: the shortest text with no space
- *   %t %*     any text: the shortest, or all the rest at the pattern's end
- *   %p %n %k %b %s %#   a decimal number
- *   %x        a hexadecimal number
- *
- * Each letter captures its text. In a template, a letter stands for that text; %b is shown as that
- * many kB, %s as that many seconds, and %+ is an "s" unless %n is 1. */
+ * vitals-rules(5) describes both. */
 #pragma once
 
 #include <stdbool.h>
@@ -33,6 +20,11 @@ static inline struct capture captured(const struct captures *captures, char lett
 {
     return captures->of_letter[letter - 'a'];
 }
+
+/* Fails unless the pattern is well formed, and the template has only letters that it captures. The
+ * other functions rely on that. */
+MUST_CHECK int pattern_check(const char *pattern, struct error *err);
+MUST_CHECK int template_check(const char *template, const char *pattern, struct error *err);
 
 /* Some messages start with a process's name, which its user chooses. So that no name can pass for
  * a message, a pattern matches only if its literal text reaches further than a name can, or to the

@@ -70,6 +70,7 @@ static struct deviation describe(const struct comparison *comparison, size_t num
     /* Half of the peers lie within the spread of the median. */
     return (struct deviation){.number = number,
                               .metric = metric->name,
+                              .device = peer_value_device(comparison->metrics, number, own),
                               .unit = metric->unit,
                               .kind = level < 0 ? FALL : RISE,
                               .size = fabs(level),

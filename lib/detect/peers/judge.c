@@ -88,7 +88,7 @@ static void widen(struct queued_row *row, size_t width)
     if (row->width < width)
         RESIZE(row->values, width);
     for (size_t i = row->width; i < width; i++)
-        row->values[i] = (struct peer_value){NAN, 0};
+        row->values[i] = (struct peer_value){.value = NAN};
 }
 
 /* Returns each row's group by number, and the number of groups. A row with no values is in none. */

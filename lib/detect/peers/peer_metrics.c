@@ -3,24 +3,34 @@
 /* For a column of which nothing is known. An amount must double in this many seconds. */
 static const double least_share_of_column = 0.25, doubling_seconds = 4 * 3600;
 
+static void add_signal(struct peer_metrics *metrics, size_t quantity, enum combination combination)
+{
+    const struct quantity *signal = &quantities[quantity];
+    bool is_amount = signal->peers.comparison == PEERS_BY_GROWTH;
+    metrics->quantities[metrics->count] = quantity;
+    metrics->items[metrics->count++] =
+        (struct peer_metric){.name = signal->name,
+                             .unit = {.name = signal->unit, .is_growth = is_amount},
+                             .least = signal->peers.least,
+                             .least_share = signal->peers.least_share,
+                             .is_amount = is_amount,
+                             .combination = signal->kind == OF_NODE ? COMBINE_SUM : combination};
+}
+
+/* A node's GPUs do like work, so one that lags would hide behind the sum or the highest. */
 void peer_metrics_init(struct peer_metrics *metrics, struct machine_size size, const char *left_out)
 {
     *metrics = (struct peer_metrics){.columns = {.leaves_out_known = true, .left_out = left_out},
-                                     .items = NEW(struct peer_metric, quantity_count),
-                                     .quantities = NEW(size_t, quantity_count)};
+                                     .items = NEW(struct peer_metric, 2 * quantity_count),
+                                     .quantities = NEW(size_t, 2 * quantity_count)};
     converter_init(&metrics->converter, size);
     for (size_t i = 0; i < quantity_count; i++) {
         const struct quantity *signal = &quantities[i];
-        bool is_amount = signal->peers.comparison == PEERS_BY_GROWTH;
-        if (!is_amount && signal->peers.comparison != PEERS_BY_LEVEL)
-            continue;
-        metrics->quantities[metrics->count] = i;
-        metrics->items[metrics->count++] =
-            (struct peer_metric){.name = signal->name,
-                                 .unit = {.name = signal->unit, .is_growth = is_amount},
-                                 .least = signal->peers.least,
-                                 .least_share = signal->peers.least_share,
-                                 .is_amount = is_amount};
+        if (signal->peers.comparison == PEERS_BY_LEVEL ||
+            signal->peers.comparison == PEERS_BY_GROWTH)
+            add_signal(metrics, i, signal->combination);
+        if (signal->peers.has_lowest)
+            add_signal(metrics, i, COMBINE_MIN);
     }
     metrics->signal_count = metrics->count;
 }
@@ -48,6 +58,23 @@ void peer_metrics_free(struct peer_metrics *metrics)
     free(metrics->quantities);
 }
 
+static double signal_value(const struct peer_metrics *metrics, size_t signal, uint32_t *device)
+{
+    enum combination how = metrics->items[signal].combination;
+    size_t quantity = metrics->quantities[signal];
+    if (how == COMBINE_SUM)
+        return converter_combined(&metrics->converter, quantity);
+    double extreme = NAN;
+    for (uint32_t i = 0; i < converter_devices(&metrics->converter, quantity); i++) {
+        double value = *converter_value(&metrics->converter, quantity, i);
+        if (isnan(value) || combine(how, extreme, value) == extreme)
+            continue;
+        extreme = value;
+        *device = i + 1;
+    }
+    return extreme;
+}
+
 void peer_readings_add(struct peer_readings *readings, struct peer_metrics *metrics,
                        const struct row *row, double time, double spacing)
 {
@@ -55,24 +82,38 @@ void peer_readings_add(struct peer_readings *readings, struct peer_metrics *metr
     if (metrics->converter.input_count == 0)
         return;
     converter_run(&metrics->converter, &readings->converter, row, time, spacing);
-    if (!readings->signals)
+    if (!readings->signals) {
         readings->signals = NEW(struct running_mean, metrics->signal_count);
+        readings->devices = NEW(uint32_t, metrics->signal_count);
+    }
     for (size_t i = 0; i < metrics->signal_count; i++)
-        running_mean_add(&readings->signals[i],
-                         converter_combined(&metrics->converter, metrics->quantities[i]));
+        if (converter_can_give(&metrics->converter, metrics->quantities[i]))
+            running_mean_add(&readings->signals[i],
+                             signal_value(metrics, i, &readings->devices[i]));
 }
 
 static struct peer_value take_signal(struct peer_readings *readings, size_t signal)
 {
-    return (struct peer_value){
-        readings->signals ? running_mean_take(&readings->signals[signal]) : NAN, 0};
+    return readings->signals ? (struct peer_value){running_mean_take(&readings->signals[signal]), 0,
+                                                   readings->devices[signal]}
+                             : (struct peer_value){.value = NAN};
+}
+
+const char *peer_value_device(const struct peer_metrics *metrics, size_t metric,
+                              struct peer_value value)
+{
+    const char *name =
+        value.device ? metrics->converter.devices[quantities[metrics->quantities[metric]].kind]
+                           .names.items[value.device - 1]
+                     : "";
+    return *name ? name : NULL;
 }
 
 static struct peer_value take_column(struct metric_mean *mean, struct peer_metric *metric,
                                      double period)
 {
     struct peer_value taken = {running_mean_take(&mean->step),
-                               metric_mean_resolution(mean, period)};
+                               (float)metric_mean_resolution(mean, period), 0};
     if (!metric->is_amount) {
         metric->unit.is_rate = mean->trend.is_counter;
         /* A counter's own value tells only how long the node has been up. */
@@ -104,7 +145,8 @@ void peer_readings_take(struct peer_readings *readings, struct peer_metrics *met
             continue;
         double amount = values[i].value;
         values[i].value = (amount - readings->amounts[i]) / seconds;
-        values[i].resolution = i < metrics->signal_count ? 0 : fabs(amount) / doubling_seconds;
+        values[i].resolution =
+            i < metrics->signal_count ? 0 : (float)(fabs(amount) / doubling_seconds);
         readings->amounts[i] = amount;
     }
 }
@@ -113,6 +155,7 @@ void peer_readings_free(struct peer_readings *readings)
 {
     converter_state_free(&readings->converter);
     free(readings->signals);
+    free(readings->devices);
     metric_means_free(&readings->columns);
     free(readings->amounts);
     *readings = (struct peer_readings){0};

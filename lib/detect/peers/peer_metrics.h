@@ -14,6 +14,8 @@ struct peer_metric {
     /* It is an amount that a node holds. A first rank may always hold more, so only its growth is
      * compared. */
     bool is_amount;
+    /* Of a signal: how its devices' values become one. With COMBINE_SUM it is of no one device. */
+    enum combination combination;
 };
 
 /* The signals come first, and then the other columns. */
@@ -29,6 +31,7 @@ struct peer_metrics {
 struct peer_readings {
     struct converter_state converter;
     struct running_mean *signals;
+    uint32_t *devices; /* for each, the one that gave the latest value */
     struct metric_means columns;
     double *amounts; /* as of the step before */
     size_t amount_count;
@@ -37,7 +40,9 @@ struct peer_readings {
 
 /* One metric's value over a step, and the least change that its digits can show. */
 struct peer_value {
-    double value, resolution;
+    double value;
+    float resolution;
+    uint32_t device; /* the number of the one that it is of, plus 1; or 0 */
 };
 
 void peer_metrics_init(struct peer_metrics *metrics, struct machine_size size,
@@ -50,5 +55,8 @@ void peer_readings_add(struct peer_readings *readings, struct peer_metrics *metr
 /* Ends the step that starts at `time`, and gives a value for each metric. */
 void peer_readings_take(struct peer_readings *readings, struct peer_metrics *metrics, double time,
                         double period, struct peer_value *values);
+/* Returns the name of the device that a value of this metric is of, or NULL. */
+const char *peer_value_device(const struct peer_metrics *metrics, size_t metric,
+                              struct peer_value value);
 /* Leaves them empty. */
 void peer_readings_free(struct peer_readings *readings);

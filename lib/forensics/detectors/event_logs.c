@@ -1,58 +1,39 @@
 #include "forensics/detectors/event_logs.h"
 
 #include "base/note.h"
-#include "detect/events/event.h"
+#include "detect/check/event_faults.h"
+#include "detect/events/event_rows.h"
 #include "detect/events/events.h"
 #include "detect/events/job_events.h"
 #include "forensics/detectors/service_states.h"
-#include "text/number.h"
+#include "text/hostname.h"
 #include "text/timestamp.h"
 
 struct event_list {
     struct sink sink;
     struct investigation *investigation;
+    struct event_slots slots;
     struct event *items;
     size_t count, capacity;
 };
 
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
-    (void)sink, (void)schema, (void)err;
+    (void)err;
+    event_slots_bind(&((struct event_list *)sink)->slots, schema);
     return 0;
 }
 
-/* The row has the time, and then the texts in their order. */
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct event_list *list = (struct event_list *)sink;
     (void)err;
     RESERVE(list->items, list->capacity, list->count + 1);
     struct event *event = &list->items[list->count++];
-    event->time = row_time(row, 0);
+    *event = event_of_row(row, &list->slots);
     for (size_t i = 0; i < EVENT_TEXTS; i++)
-        event->texts[i] = investigation_text(list->investigation, row_text(row, 1 + i));
+        event->texts[i] = investigation_text(list->investigation, event->texts[i]);
     return 0;
-}
-
-static bool is_same_host(const char *a, const char *b)
-{
-    size_t length = strcspn(a, ".");
-    return strcasecmp(a, b) == 0 || (!is_digit(*a) && strncasecmp(a, b, length) == 0 &&
-                                     length == strcspn(b, ".") && (!a[length] || !b[length]));
-}
-
-/* Returns whether the name is that of the host on one of its networks, as n07-ib0 is. */
-static bool is_interface_of(const char *name, const char *host)
-{
-    static const char *networks[] = {"-ib",  "-ib[0-9]", "-eth", "-eth[0-9]",
-                                     "-opa", "-mgmt",    "-bmc", "-ipmi"};
-    size_t length = strcspn(host, "."), own_length = strcspn(name, ".");
-    if (own_length <= length || strncasecmp(name, host, length) != 0)
-        return false;
-    char *network = mem_text(name + length, own_length - length);
-    bool is = any_pattern_matches(&(struct text_list){networks, COUNT_OF(networks)}, network);
-    free(network);
-    return is;
 }
 
 /* Returns the node of this name among the first `count`, or NOT_FOUND. */
@@ -60,8 +41,7 @@ static size_t find_host(const struct investigation *investigation, size_t count,
 {
     size_t node = names_find(&investigation->node_names, host);
     for (size_t i = 0; i < count && node == NOT_FOUND; i++) {
-        const char *name = investigation->nodes[i].name;
-        if (is_same_host(name, host) || is_interface_of(host, name) || is_interface_of(name, host))
+        if (name_one_host(investigation->nodes[i].name, host))
             node = i;
     }
     return node;
@@ -69,7 +49,7 @@ static size_t find_host(const struct investigation *investigation, size_t count,
 
 static bool is_nameless(const char *host)
 {
-    return !*host || is_same_host(host, "localhost");
+    return !*host || name_one_host(host, "localhost");
 }
 
 /* Returns the only host of the events, if there is one node of samples and either has no real name.
@@ -119,30 +99,13 @@ static void take_state(struct service_states *states, size_t node, const struct 
                                        .evidence = event->texts[EVENT_EVIDENCE]});
 }
 
-/* An event's culprit is "PROGRAM, pid N", or a device. */
-static bool is_silenced(const struct investigation *investigation, size_t node,
-                        const struct event *event)
-{
-    const char *culprit = event->texts[EVENT_CULPRIT],
-               *pid = culprit ? strstr(culprit, ", pid ") : NULL;
-    char *program = pid ? mem_text(culprit, (size_t)(pid - culprit)) : NULL;
-    struct silence_subject subject = {.check = event->texts[EVENT_VERDICT],
-                                      .texts = {[SILENCE_NODE] = investigation->nodes[node].name,
-                                                [SILENCE_PROGRAM] = program,
-                                                [SILENCE_DEVICE] = pid ? NULL : culprit},
-                                      .time = event->time};
-    bool is = subject.check && rules_silence(&investigation->rules, &subject);
-    free(program);
-    return is;
-}
-
 static void add_event_detection(struct investigation *investigation, size_t node,
                                 const struct event *event)
 {
     const char *verdict = event->texts[EVENT_VERDICT];
     struct assessment assessment = event_assessment(event);
     if ((!verdict && assessment.severity < SEVERITY_CRITICAL) ||
-        is_silenced(investigation, node, event))
+        event_is_silenced(&investigation->rules, investigation->nodes[node].name, event))
         assessment = lowered_to_info(assessment);
     struct detection detection = {.origin = BY_EVENT,
                                   .assessment = assessment,
@@ -227,20 +190,19 @@ static void take_events(struct investigation *investigation, const struct event_
 int read_events(struct investigation *investigation, const struct log_set *logs, struct error *err)
 {
     struct text_list paths = {0};
-    for (size_t i = 0; i < logs->count; i++)
-        if (logs->files[i].probe.kind == LOG_OF_EVENTS)
-            list_add(&paths, logs->files[i].path);
+    log_set_list_events(logs, &paths);
     investigation->has_event_logs = paths.count > 0;
     if (paths.count == 0)
         return 0;
     struct event_list list = {.sink = {.header = take_header, .row = take_row},
                               .investigation = investigation};
     struct log_extent extent = {.span = {NAN, NAN}};
-    struct events_options options = {.paths = &paths,
-                                     .settings = &(struct text_list){0},
-                                     .dates = {investigation->options->boot, NAN},
-                                     .sort = true,
-                                     .extent = &extent};
+    struct events_options options = {
+        .paths = &paths,
+        .settings = &(struct text_list){0},
+        .reading = {&investigation->rules.messages, NULL, {investigation->options->boot, NAN}},
+        .sort = true,
+        .extent = &extent};
     struct filter_options of_nodes = {0};
     if (investigation->node_names.count == 0)
         of_nodes = node_filter(investigation->options);

@@ -68,7 +68,9 @@ void list_coverage(const struct investigation *investigation, struct names *line
     for (size_t i = 0; i < checks->count; i++)
         has_signals |= best_coverage(investigation, i) != COVERAGE_NONE;
     for (size_t i = 0; i < checks->count && has_signals; i++) {
-        enum coverage coverage = best_coverage(investigation, i);
+        bool is_of_logs =
+            investigation->rules.checks[i].count == 0 && investigation->has_event_logs;
+        enum coverage coverage = is_of_logs ? COVERAGE_FULL : best_coverage(investigation, i);
         const char *needs = investigation->rules.checks[i].needs;
         add_item(lists[coverage], checks->items[i]);
         if (coverage == COVERAGE_NONE && needs)

@@ -1,5 +1,6 @@
 #include "series/conversion/signal_stage.h"
 
+#include "frame/commands.h"
 #include "frame/leaders.h"
 #include "series/steps/sample_order.h"
 
@@ -55,8 +56,10 @@ static int add_details(struct signal_stage *stage, const struct schema *in, stru
     for (size_t quantity = 0; quantity < quantity_count; quantity++)
         if (quantity_is_signal(&quantities[quantity]) && add_devices(stage, quantity, err) < 0)
             return -1;
+    size_t commands = commands_slot_of(in);
     for (const struct column *c = in->columns; c != in->columns + in->count; c++) {
-        if (c->role == ROLE_KEY || !is_leader_column(c->name))
+        if (c->role == ROLE_KEY ||
+            !(is_leader_column(c->name) || (column_is_field(c) && c->slot == commands)))
             continue;
         size_t field = stage->schema->field_count;
         RESIZE(stage->text_slots, field + 1)[field] = c->slot;

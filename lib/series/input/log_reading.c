@@ -145,10 +145,10 @@ static bool names_sources(const struct log_set *logs)
     const struct log_file *file = logs->files;
     while (file->probe.kind == LOG_OF_EVENTS)
         file++;
-    return logs->sources.count > 1 || logs->options.twins == TWINS_ARE_SOURCES || file->is_named ||
+    return logs->sources.count > 1 || logs->options.twins == TWINS_ARE_SOURCES ||
+           file->named_path ||
            (same_text(logs->sources.items[0], "meminfo") &&
-            logs->options.twins == TWINS_ARE_NODES &&
-            (logs->count > 1 || logs->options.is_event_log));
+            logs->options.twins == TWINS_ARE_NODES && (logs->count > 1 || logs->options.sorts_all));
 }
 
 static int read_sequences(struct reading *reading, const struct sequence *sequence,

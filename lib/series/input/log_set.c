@@ -28,21 +28,21 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
                      struct error *err)
 {
     bool (*is_event_log)(const char *) = search->logs->options.is_event_log;
-    bool is_choosy = is_event_log || !is_operand;
-    if (file->probe.is_pipe || (!is_choosy && search->has_one_operand))
-        return 0;
-    if (is_event_log && !is_collectd_folder(file->path) && is_event_log(file->path)) {
+    bool sorts_all = search->logs->options.sorts_all, is_choosy = sorts_all || !is_operand;
+    if (is_event_log && !file->probe.is_pipe && !is_collectd_folder(file->path) &&
+        is_event_log(file->path))
         file->probe.kind = LOG_OF_EVENTS;
+    if (file->probe.is_pipe || file->probe.kind == LOG_OF_EVENTS ||
+        (!is_choosy && search->has_one_operand))
         return 0;
-    }
     struct opening opening = {0};
-    int status = probe_file(probed_file_of(search->logs, file), is_event_log != NULL, &file->probe,
-                            &opening, err);
+    int status =
+        probe_file(probed_file_of(search->logs, file), sorts_all, &file->probe, &opening, err);
     if (opening.is_of_states)
         file->probe.kind = LOG_OF_STATES;
     else if (opening.flaw && is_choosy)
         status = fail(err, "%s: %s", file->path, opening.flaw);
-    else if (opening.is_empty && !is_operand && !is_event_log)
+    else if (opening.is_empty && !is_operand && !sorts_all)
         status = fail(err, "%s: it has no rows", file->path);
     if (status == 0 || !is_choosy)
         file->family = families_add(&search->families, file, &opening.metrics);
@@ -54,13 +54,14 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
 static bool is_pipe(const char *path)
 {
     struct stat found;
-    return strcmp(path, "-") == 0 ||
-           (stat(path, &found) == 0 && !S_ISREG(found.st_mode) && !S_ISDIR(found.st_mode));
+    return strcmp(path, "-") == 0 || (stat(path, &found) == 0 && !S_ISREG(found.st_mode) &&
+                                      !S_ISDIR(found.st_mode) && !path_is_kmsg(path));
 }
 
 static void log_file_free(struct log_file *file)
 {
     free(file->path);
+    free(file->named_path);
     free(file->stem);
     free(file->log);
     free(file->probe.node);
@@ -72,7 +73,7 @@ static int add_file(struct search *search, const char *path, const char *source,
     struct log_set *logs = search->logs;
     struct log_file file = {.path = mem_strdup(path),
                             .stem = mem_strdup(source),
-                            .is_named = source != NULL,
+                            .named_path = source ? mem_format("%s=%s", source, path) : NULL,
                             .probe = {.span = {NAN, NAN}, .is_pipe = is_pipe(path)},
                             .order = logs->count};
     if (!source && logs->reading.node_from)
@@ -175,6 +176,28 @@ int log_set_open(struct log_set *logs, const struct text_list *operands, struct 
     if (status == 0)
         find_sources(logs);
     return status;
+}
+
+bool log_set_has_one_node(struct log_set *logs)
+{
+    const char *node = NULL;
+    for (struct log_file *file = logs->files; file < logs->files + logs->count; file++) {
+        if (file->probe.kind == LOG_OF_EVENTS)
+            continue;
+        probe_to_end(probed_file_of(logs, file), &file->probe);
+        if (file->probe.has_several_nodes ||
+            !same_text(text_or(node, file->probe.node), text_or(file->probe.node, node)))
+            return false;
+        node = text_or(node, file->probe.node);
+    }
+    return true;
+}
+
+void log_set_list_events(const struct log_set *logs, struct text_list *paths)
+{
+    for (const struct log_file *file = logs->files; file < logs->files + logs->count; file++)
+        if (file->probe.kind == LOG_OF_EVENTS)
+            list_add(paths, text_or(file->named_path, file->path));
 }
 
 bool log_set_has_pipe(const struct log_set *logs)

@@ -14,17 +14,16 @@ enum twin_files {
 struct log_options {
     const struct read_options *reading;
     enum twin_files twins;
-    bool needs_time_order; /* the nodes should not come one after another */
-    /* If set, logs of events and tables of states are told from samples, and any other file is
-     * refused. */
-    bool (*is_event_log)(const char *path);
+    bool needs_time_order;                  /* the nodes should not come one after another */
+    bool (*is_event_log)(const char *path); /* if set, such logs are told from samples */
+    bool sorts_all; /* so are tables of states, and any other file is refused */
 };
 
 struct log_file {
     char *path;
-    char *stem;    /* its base name up to the first dot, less the node's, or as SOURCE= gives it */
-    char *log;     /* the stem and the rest of that name, less its numbers and compression */
-    bool is_named; /* by SOURCE= */
+    char *stem; /* its base name up to the first dot, less the node's, or as SOURCE= gives it */
+    char *log;  /* the stem and the rest of that name, less its numbers and compression */
+    char *named_path; /* SOURCE=FILE, if it was given so; else NULL */
     struct probe probe;
     size_t order;  /* on the command line */
     size_t family; /* alike for files that have most of their metrics in common */
@@ -45,6 +44,10 @@ struct log_set {
 MUST_CHECK int log_set_open(struct log_set *logs, const struct text_list *operands,
                             struct log_options options, struct error *err);
 void log_set_free(struct log_set *logs);
+/* Returns whether the samples are of one node at most, as far as files can tell. */
+bool log_set_has_one_node(struct log_set *logs);
+/* Adds the paths of the logs of events, which stay the set's. */
+void log_set_list_events(const struct log_set *logs, struct text_list *paths);
 bool log_set_has_pipe(const struct log_set *logs);
 
 static inline struct probed_file probed_file_of(const struct log_set *logs,

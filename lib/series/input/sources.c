@@ -130,7 +130,7 @@ static void take_nodes_from_names(struct log_set *logs)
         const struct log_file *file = &logs->files[i];
         is_marked[i] = has_rows(file);
         is_possible = !has_rows(file) ||
-                      (lacks_node(file) && !file->is_named &&
+                      (lacks_node(file) && !file->named_path &&
                        node_in_path(numbered_word, file->path, &parts[i], &(struct error){0}) == 0);
     }
     if (is_possible)
@@ -175,7 +175,7 @@ static bool runs_are_joined(const struct log_set *logs)
     struct span shared = {-INFINITY, INFINITY};
     size_t families = 0;
     for (const struct log_file *file = logs->files; file < logs->files + logs->count; file++) {
-        is_named |= file->is_named;
+        is_named |= file->named_path != NULL;
         are_joined &= is_date(file->probe.span.start);
         if (is_seen[file->family])
             continue;
@@ -197,7 +197,7 @@ static char **find_groups(struct log_set *logs)
     bool *has_twin = NEW(bool, logs->count);
     struct names given = {0};
     for (size_t i = 0; i < logs->count; i++)
-        if (logs->files[i].is_named || logs->files[i].probe.is_pipe)
+        if (logs->files[i].named_path || logs->files[i].probe.is_pipe)
             names_add(&given, logs->files[i].stem);
     for (size_t i = 0; i < logs->count; i++) {
         const struct log_file *file = &logs->files[i];

@@ -34,7 +34,8 @@ static void mark_shared_inputs(struct metric_columns *columns, size_t width)
 static bool is_of_node(const struct schema *schema, const struct column *column)
 {
     return column_is_metric(column) && !is_leader_column(column->name) &&
-           !is_sum_of_program(schema, column->name) && !glob_matches("job [0-9]*:*", column->name);
+           !is_sum_of_program(schema, column->name) &&
+           !glob_matches(JOB_PREFIX "[0-9]*:*", column->name);
 }
 
 void metric_columns_bind(struct metric_columns *columns, const struct schema *schema, double now)

@@ -1,7 +1,5 @@
 #include "signal/expression/evaluate.h"
 
-#include "signal/xid.h"
-
 static bool is_knowable(const struct evaluator *evaluator, const struct operation *op)
 {
     bool left = evaluator->is_knowable[op->left], right = evaluator->is_knowable[op->right];
@@ -41,7 +39,8 @@ static inline bool has_bits(double value)
     return value >= 0 && value < 0x1p53 && value == floor(value);
 }
 
-static inline __attribute__((always_inline)) double apply(enum opcode code, double a, double b)
+static inline __attribute__((always_inline)) double apply(const struct expression_program *program,
+                                                          enum opcode code, double a, double b)
 {
     switch (code) {
     case OP_ADD:
@@ -73,7 +72,9 @@ static inline __attribute__((always_inline)) double apply(enum opcode code, doub
     case OP_NOT:
         return truth(a == 0, a, a);
     case OP_NEEDS_RESET:
-        return truth(xid_of(a)->class >= XID_NEEDS_RESET, a, a);
+        return truth(has_bits(a) && a < XID_LIMIT && program->xid_drains &&
+                         program->xid_drains[(size_t)a],
+                     a, a);
     default:
         return fabs(a);
     }
@@ -110,8 +111,9 @@ void evaluator_run(struct evaluator *evaluator, struct histories *histories, dou
         uint32_t at = evaluator->live[i];
         const struct operation *op = &operations[at];
         if (op->kind == OF_NODE && op->code < OP_TOTAL) {
-            of_node[op->value_slot] = apply(op->code, of_node[operations[op->left].value_slot],
-                                            of_node[operations[op->right].value_slot]);
+            of_node[op->value_slot] =
+                apply(evaluator->program, op->code, of_node[operations[op->left].value_slot],
+                      of_node[operations[op->right].value_slot]);
             continue;
         }
         for (size_t device = 0; device < evaluator->values[op->kind].devices; device++) {
@@ -122,7 +124,8 @@ void evaluator_run(struct evaluator *evaluator, struct histories *histories, dou
             }
             double left = *evaluator_value(evaluator, op->left, device);
             if (!keeps_history(op->code))
-                *result = apply(op->code, left, *evaluator_value(evaluator, op->right, device));
+                *result = apply(evaluator->program, op->code, left,
+                                *evaluator_value(evaluator, op->right, device));
             else if (isnan(left))
                 *result = NAN;
             else
@@ -136,7 +139,7 @@ void evaluator_run_deferred(const struct evaluator *evaluator, uint32_t operatio
 {
     const struct operation *op = &evaluator->program->operations[operation];
     *evaluator_value(evaluator, operation, device) =
-        apply(op->code, *evaluator_value(evaluator, op->left, device),
+        apply(evaluator->program, op->code, *evaluator_value(evaluator, op->left, device),
               *evaluator_value(evaluator, op->right, device));
 }
 

@@ -95,6 +95,8 @@ double history_advance(struct history *history, const struct operation *function
     enum opcode code = function->code;
     if (code == OP_PREVIOUS)
         return previous_value(history, value);
+    if (code == OP_LASTED)
+        return history->values[0] = value != 0 ? history->values[0] + step : 0;
     bool is_new = step != history->step;
     if (is_new)
         cut_buckets(history, function, step);

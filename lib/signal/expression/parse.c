@@ -28,13 +28,11 @@ static const struct function {
     const char *name;
     enum opcode code;
 } functions[] = {
-    {"abs", OP_ABS},         {"total", OP_TOTAL},
-    {"highest", OP_HIGHEST}, {"lowest", OP_LOWEST},
-    {"mean", OP_MEAN},       {"min", OP_MIN},
-    {"max", OP_MAX},         {"slope", OP_SLOPE},
-    {"growth", OP_GROWTH},   {"previous", OP_PREVIOUS},
-    {"average", OP_AVERAGE}, {"peak", OP_PEAK},
-    {"rate", OP_RATE},       {"needs_reset", OP_NEEDS_RESET},
+    {"abs", OP_ABS},           {"total", OP_TOTAL},     {"highest", OP_HIGHEST},
+    {"lowest", OP_LOWEST},     {"mean", OP_MEAN},       {"min", OP_MIN},
+    {"max", OP_MAX},           {"slope", OP_SLOPE},     {"growth", OP_GROWTH},
+    {"previous", OP_PREVIOUS}, {"average", OP_AVERAGE}, {"peak", OP_PEAK},
+    {"rate", OP_RATE},         {"lasted", OP_LASTED},   {"needs_reset", OP_NEEDS_RESET},
 };
 
 size_t name_length(const char *text)
@@ -140,7 +138,7 @@ static int parse_call(struct expression_parser *parser, const char *name, uint32
     if (parse_expression(parser, &call.left, err) < 0)
         return -1;
     call.right = call.left;
-    if (keeps_history(call.code) && call.code != OP_PREVIOUS &&
+    if (keeps_history(call.code) && call.code < OP_LASTED &&
         (expect(parser, ",", "a comma and a length of time", err) < 0 ||
          parse_span(parser, &call.number, err) < 0))
         return -1;

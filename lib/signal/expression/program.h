@@ -2,6 +2,7 @@
  * formulas of signals and the conditions of checks are such programs. */
 #pragma once
 
+#include "base/limits.h"
 #include "base/names.h"
 #include "signal/device.h"
 
@@ -36,6 +37,8 @@ enum opcode {
     OP_MAX,
     OP_SLOPE,
     OP_GROWTH,
+    /* These two take no time. */
+    OP_LASTED,
     OP_PREVIOUS,
     /* Over the time of a fault. The caller sets their values. */
     OP_AVERAGE,
@@ -57,6 +60,7 @@ struct expression_program {
     struct operation *operations;
     size_t count, capacity;
     size_t value_count[DEVICE_KINDS], history_count[DEVICE_KINDS];
+    const bool *xid_drains; /* for needs_reset(), by number; or NULL */
 };
 
 static inline bool keeps_history(enum opcode code)

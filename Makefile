@@ -138,7 +138,7 @@ install: all
 	done
 	mv "$(DESTDIR)$(PREFIX)/bin/vitals-vitals" "$(DESTDIR)$(PREFIX)/bin/vitals"
 	for file in $(SHARED:pipelines/%=%); do \
-		install -D -m 644 pipelines/$$file "$(DESTDIR)$(PREFIX)/share/vitals/$$file" || exit; \
+		install -D -m $$([ -x pipelines/$$file ] && echo 755 || echo 644) pipelines/$$file "$(DESTDIR)$(PREFIX)/share/vitals/$$file" || exit; \
 	done
 	for section in 1 5 7; do \
 		install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man$$section" man/*.$$section || exit; \

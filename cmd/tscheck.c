@@ -9,13 +9,18 @@ static struct check_options checking;
 static struct rule_files rule_files;
 static struct text_list event_logs;
 static struct log_reading event_reading = {.dates = {NAN, NAN}};
-static const char *step, *boot;
+static const char *step, *boot, *from;
 static bool lists, changes_only;
 
 static const struct cli_option options[] = {
     CHANGES_OPTION(changes_only),
     STEP_OPTION(step),
     FLAG(0, "states", &checking.writes_states, "write the state of each check, and no verdict"),
+    FLAG(0, "detail", &checking.writes_detail,
+         "add the other faults' evidence, and what may be resumed"),
+    FLAG(0, "now", &checking.takes_shortcuts,
+         "judge from seconds of samples, where a check allows it"),
+    TEXT(0, "from", "TIME", &from, "judge all the samples, but write no row before this"),
     LIST(0, "events", "FILE", &event_logs, "also take events from this log or pipe; it may repeat"),
     TEXT(0, "boot", "TIME", &boot, "when the node booted, for stamps like [12.3]; or local"),
     RULE_OPTIONS(rule_files),
@@ -30,7 +35,10 @@ static int prepare(struct job *job, struct error *err)
         job_is_a_listing(job);
     if (changes_only && checking.writes_states)
         return fail_usage(err, "--states gives no verdict that could change; leave out --changes");
-    if (parse_period_option("step", step, &checking.step, err) < 0 ||
+    if (checking.writes_detail && checking.writes_states)
+        return fail_usage(err, "--states gives no verdict to add to; leave out --detail");
+    if (parse_time_option("from", from, &checking.since, err) < 0 ||
+        parse_period_option("step", step, &checking.step, err) < 0 ||
         parse_boot_option(boot, &event_reading.dates.boot, err) < 0)
         return -1;
     return signal_options_parse(&given, &checking.signals, err);

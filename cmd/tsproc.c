@@ -13,6 +13,7 @@ static size_t count;
 
 static const struct cli_option options[] = {
     FLAG('a', "all", &sampling.all, "also pressure, devices, sensors and the leading processes"),
+    FLAG(0, "usage", &sampling.usage, "as --all, and the programs, users and jobs that use most"),
     TEXT('p', "period", "SECONDS", &period, "time between samples (default 1)"),
     COUNT('n', "count", &count, 1, 1e15, "stop after this many samples"),
     TEXT(0, "proc", "DIRECTORY", &sampling.proc, "read this in place of /proc"),
@@ -46,6 +47,7 @@ static int run(struct job *job, struct error *err)
     char node[256] = "";
     gethostname(node, sizeof node - 1);
     sampling.node = node;
+    sampling.all |= sampling.usage;
     struct proc_sampler *sampler = proc_sampler_new(&sampling);
     int status = write_samples(job, sampler, seconds, err);
     proc_sampler_free(sampler);

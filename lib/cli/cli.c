@@ -132,7 +132,9 @@ static int report(const struct tool *tool, const struct error *err)
         writer_fail(job.out, passed);
     free(shown);
     free(passed);
-    return err->cause == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+    return tool->failure_status        ? tool->failure_status
+           : err->cause == ERROR_USAGE ? EXIT_USAGE
+                                       : EXIT_FAILURE;
 }
 
 /* Takes the verb from the operands, and gives the tool the verb's properties. */
@@ -181,7 +183,7 @@ int cli_main(const struct tool *tool, int argc, char **argv)
     free(job.operands.items);
     if (status != 0 || read_a_file)
         interrupts_reraise();
-    return status;
+    return status ? status : job.status;
 }
 
 void job_is_a_listing(struct job *listing)

@@ -16,6 +16,7 @@ struct job {
     struct sink *sink;          /* the writer's, or the filter before it */
     struct sink *output_filter; /* cli_main frees it; or NULL */
     bool writes_text;           /* in place of rows; `prepare` may change it */
+    int status;                 /* to exit with, if it succeeds */
     bool has_read_a_file;       /* and not through `in`; a signal then fails the run */
 };
 
@@ -29,7 +30,8 @@ struct tool {
     int (*run)(struct job *job, struct error *err);
     bool needs_whole_input; /* a result from a part of the input would be wrong */
     bool writes_model;
-    bool writes_text; /* unless --to is given */
+    bool writes_text;   /* unless --to is given */
+    int failure_status; /* to exit with after any error, in place of 1 and 2 */
 };
 
 int cli_main(const struct tool *tool, int argc, char **argv);

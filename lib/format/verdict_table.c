@@ -3,6 +3,7 @@
 #include "frame/prediction.h"
 #include "text/escape.h"
 #include "text/timestamp.h"
+#include "text/wrap.h"
 
 enum { GAP = 2, INDENT = 4, LEAST_TEXT_WIDTH = 56, VERDICT_WIDTH = 15, JOB_WIDTH = 7 };
 /* The columns of a check, or of a detector without its reasons, other than the keys. */
@@ -125,28 +126,6 @@ static void collect_details(struct verdict_table *table, const struct row *row)
         add_detail(details, "Since ", format_time(evidence.since, time));
 }
 
-/* Adds the lines of `text`, broken at spaces and indented, from position `at` of the present line.
- * It cuts `text` into words in place. */
-static void add_wrapped(struct buf *to, char *text, size_t at, size_t indent, size_t width)
-{
-    for (bool starts_line = true; *text;) {
-        size_t length = strcspn(text, " \n");
-        bool ends_line = text[length] == '\n';
-        text[length] = '\0';
-        size_t word_width = display_width(text);
-        if (!starts_line && at + 1 + word_width > width) {
-            buf_add_char(to, '\n');
-            starts_line = true;
-            at = 0;
-        }
-        size_t spaces = starts_line ? indent - at : 1;
-        buf_add_format(to, "%*s%s%s", (int)spaces, "", text, ends_line ? "\n" : "");
-        at = ends_line ? 0 : at + spaces + word_width;
-        starts_line = ends_line;
-        text += length + 1;
-    }
-}
-
 void verdict_table_add_row(struct verdict_table *table, const struct row *row, struct buf *to)
 {
     if (table->count == 0) {
@@ -170,8 +149,9 @@ void verdict_table_add_row(struct verdict_table *table, const struct row *row, s
     bool is_beside = table->has_text_beside &&
                      columns_width(table) + LEAST_TEXT_WIDTH / 2 <= table->terminal_width;
     buf_add_text(to, is_beside ? "" : "\n");
-    add_wrapped(to, buf_text(&table->details), is_beside ? at : 0,
-                is_beside ? columns_width(table) : INDENT, table->terminal_width);
+    size_t indent = is_beside ? columns_width(table) : INDENT;
+    add_wrapped(to, buf_text(&table->details),
+                (struct wrapping){is_beside ? at : 0, indent, indent, table->terminal_width});
 }
 
 void verdict_table_free(struct verdict_table *table)

@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include "base/note.h"
+#include "base/stop.h"
 #include "frame/encode.h"
 #include "frame/frame_length.h"
 #include "frame/header_decode.h"
@@ -108,6 +110,7 @@ static enum read_status take_header(struct decoder *decoder, const msgpack_objec
         return READ_FAILED;
     schema_release(decoder->schema);
     decoder->schema = schema;
+    decoder->totals.is_appended = map_lookup(frame, "appended") != NULL;
     RESIZE(decoder->fields, schema->field_count);
     RESIZE(decoder->field_is_text, schema->field_count);
     for (size_t i = 0; i < schema->count; i++)
@@ -220,8 +223,8 @@ static enum read_status take_frame(struct decoder *decoder, const char *bytes, s
     return corrupt(decoder->schema ? "a frame is of no known kind" : "a header was due", err);
 }
 
-enum read_status decoder_next(struct decoder *decoder, bool wait, struct row *row,
-                              struct error *err)
+static enum read_status next_frame(struct decoder *decoder, bool wait, struct row *row,
+                                   struct error *err)
 {
     for (;;) {
         enum read_status status = await_frame(decoder, wait, err);
@@ -240,6 +243,19 @@ enum read_status decoder_next(struct decoder *decoder, bool wait, struct row *ro
             return status;
         }
     }
+}
+
+/* A kill leaves an appended stream cut short, and a crash may leave anything after its last row. */
+enum read_status decoder_next(struct decoder *decoder, bool wait, struct row *row,
+                              struct error *err)
+{
+    enum read_status status = next_frame(decoder, wait, row, err);
+    if (status != READ_FAILED || !decoder->totals.is_appended || stop_requested())
+        return status;
+    if (!decoder->in->ended)
+        note("%s: is damaged after row %llu, so the rest is left out", decoder->in->name,
+             (unsigned long long)decoder->rows);
+    return READ_END;
 }
 
 bool decoder_open_view(struct decoder *decoder, struct input_view *view)

@@ -70,12 +70,16 @@ int encode_header(struct output *out, struct stream_totals *totals, const struct
 {
     size_t start = out->pending.length;
     msgpack_packer packer = packer_into(&out->pending);
-    msgpack_pack_map(&packer, 4 + (schema->part != NULL) + is_compact);
+    msgpack_pack_map(&packer, 4 + (schema->part != NULL) + is_compact + totals->is_appended);
     pack_text(&packer, "vitals");
     msgpack_pack_int(&packer, is_compact ? COMPACT_VERSION : PLAIN_VERSION);
     if (is_compact) {
         pack_text(&packer, "cells");
         pack_text(&packer, COMPACT_CELLS);
+    }
+    if (totals->is_appended) {
+        pack_text(&packer, "appended");
+        msgpack_pack_true(&packer);
     }
     pack_text(&packer, "kind");
     pack_text(&packer, kind_names[schema->kind]);

@@ -12,6 +12,7 @@ enum { PLAIN_VERSION = 1, COMPACT_VERSION = 2 };
 struct stream_totals {
     uint64_t rows;
     uint32_t crc;
+    bool is_appended; /* the stream is read while it grows, and may never get its end marker */
 };
 
 /* Returns whether its rows may be written in the compact form. Counters and models may not, as

@@ -138,7 +138,7 @@ static int claim_by_creating(struct atomic_file *file, const char *name)
 static int claim_by_linking(struct atomic_file *file, const char *name)
 {
     char self[64];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", file->fd);
+    snprintf(self, sizeof self, "/proc/thread-self/fd/%d", file->fd);
     flock(file->fd, LOCK_EX | LOCK_NB);
     return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
@@ -161,7 +161,7 @@ static int open_directory_of(const char *path, int flags)
 static void open_beside_target(struct atomic_file *file)
 {
     /* A nameless file leaves nothing behind even after kill -9. Naming it later takes /proc. */
-    if (access("/proc/self/fd", X_OK) == 0)
+    if (access("/proc/thread-self/fd", X_OK) == 0)
         file->fd = open_directory_of(file->target, O_TMPFILE | O_WRONLY);
     if (file->fd < 0)
         name_temporary(file, claim_by_creating);

@@ -12,6 +12,7 @@ enum { MOST_WINDOW_BYTES = 128 << 20 };
 
 struct decompressor {
     enum compression kind;
+    size_t zstd_wants; /* the result of its last call: so many bytes, or an error */
     union {
         ZSTD_DCtx *zstd;
         z_stream gzip;
@@ -102,16 +103,25 @@ static int refuse_window(const struct decompressor *self, const char *command, s
                 compression_name(self->kind), command);
 }
 
+/* A call that fails gives nothing, so each gets only one block. What came before a corrupt block is
+ * handed over first, and the next run fails. */
 static int run_zstd(struct decompressor *self, struct window *window, struct error *err)
 {
-    ZSTD_inBuffer from = {window->in, window->in_left, 0};
+    ZSTD_inBuffer from = {window->in, 0, 0};
     ZSTD_outBuffer to = {window->out, window->out_left, 0};
-    size_t result = ZSTD_decompressStream(self->zstd, &to, &from);
+    while (!ZSTD_isError(self->zstd_wants)) {
+        from.size = min_size(window->in_left, from.pos + max_size(self->zstd_wants, 1));
+        self->zstd_wants = ZSTD_decompressStream(self->zstd, &to, &from);
+        if (!self->zstd_wants || from.pos == window->in_left || to.pos == to.size)
+            break;
+    }
     window->in_left -= from.pos;
     window->out_left -= to.pos;
-    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+    if (!ZSTD_isError(self->zstd_wants) || to.pos > 0)
+        return !self->zstd_wants;
+    if (ZSTD_getErrorCode(self->zstd_wants) == ZSTD_error_frameParameter_windowTooLarge)
         return refuse_window(self, "zstd -dc --long=31", err);
-    return ZSTD_isError(result) ? refuse_corrupt(self, ZSTD_getErrorName(result), err) : !result;
+    return refuse_corrupt(self, ZSTD_getErrorName(self->zstd_wants), err);
 }
 
 /* The other three libraries name these fields alike. */

@@ -55,7 +55,7 @@ void file_systems_free(struct file_systems *systems)
 }
 
 /* A remote file system keeps its last reading, so that mounts that come and go cost its server
- * nothing. A local one that is read-only is measured only if it was written to before. */
+ * nothing. */
 static void list_mounts(struct file_systems *systems)
 {
     struct file_systems old = *systems;
@@ -67,17 +67,15 @@ static void list_mounts(struct file_systems *systems)
     size_t count =
         choose_mounts(read_text_file(&systems->text, systems->mountinfo), &systems->mounts, &all);
     systems->usage = NEW(struct usage, count);
-    systems->count = systems->local_count = 0;
+    systems->count = count;
+    systems->local_count = 0;
     for (const struct mount_point *mount = systems->mounts; mount < systems->mounts + count;
          mount++) {
         size_t k = names_find(&old_paths, mount->path);
         bool is_known = k != NOT_FOUND && same_text(old.mounts[k].device, mount->device);
-        if (!is_known && mount->is_read_only && mount->kind != MOUNT_REMOTE)
-            continue;
         names_add(&measured, mount->path);
         systems->local_count += mount->kind != MOUNT_REMOTE;
-        systems->usage[systems->count] = is_known ? old.usage[k] : (struct usage){0};
-        systems->mounts[systems->count++] = *mount;
+        systems->usage[mount - systems->mounts] = is_known ? old.usage[k] : (struct usage){0};
     }
     systems->others = (struct names){0};
     for (size_t i = 0; i < all.count; i++)
@@ -137,6 +135,8 @@ static void add_usage(struct sample *sample, const struct mount_point *mount,
     sample_add_count(sample, path, "fs_hung", "fs", measured->has_failed || is_stuck);
     if (is_remote)
         sample_add_count(sample, path, "fs_remote", "fs", 1);
+    else if (mount->is_read_only)
+        sample_add_count(sample, path, "fs_locked", "fs", 1 + mount->is_mounted_writable);
 }
 
 double add_file_system_columns(struct sample *sample, struct file_systems *systems, double now)

@@ -4,7 +4,7 @@
 #include <sys/auxv.h>
 
 #include "base/clock.h"
-#include "sampler/helper_thread.h"
+#include "base/helper_thread.h"
 #include "sampler/nvml.h"
 #include "text/number.h"
 

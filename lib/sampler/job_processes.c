@@ -1,5 +1,7 @@
 #include "sampler/job_processes.h"
 
+#include <sys/stat.h>
+
 #include "format/slurm_cgroup.h"
 #include "frame/leaders.h"
 #include "sampler/process_reader.h"
@@ -47,12 +49,24 @@ static void set_owner(struct process *process, const char *owner, const char *io
     process->has_new_name = true;
 }
 
+/* The folder stays the user's even where the process has made its files root's. */
+static void read_user(const struct process_table *table, struct process *process)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    if (stat(format_path(path, "%s/%d", table->files.proc, process->pid), &status) < 0)
+        return;
+    process->has_new_name |= process->user != status.st_uid;
+    process->user = status.st_uid;
+}
+
 void read_owner(struct process_table *table, struct process *process, struct watched_thread *thread)
 {
     if (table->now < process->cgroup_due || process->stat.is_kernel_thread)
         return;
     bool is_young = table->now - process->stat.start < YOUNG_SECONDS;
     process->cgroup_due = table->now + (is_young ? 0 : CGROUP_PERIOD);
+    read_user(table, process);
     if (is_stepd(process->stat.command) && !process->job) {
         uint64_t job =
             count_after(read_process_file(table, process, "cmdline", thread), STEPD_TITLE);

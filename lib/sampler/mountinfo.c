@@ -28,7 +28,7 @@ static const char *const ignored_paths[] = {"/dev",
 struct entry {
     const char *device, *type;
     char *path;
-    bool is_writable, is_hidden;
+    bool is_writable, is_mounted_writable, is_hidden;
 };
 
 /* The kernel writes a blank, a line end or a backslash in a path as three octal digits. */
@@ -48,7 +48,7 @@ static char *unescape(char *path)
  * mounts of file systems that others fill. The source before them may be empty. */
 static bool parse_entry(char *line, struct entry *entry)
 {
-    char *words[5], *rest = strstr(line, " - ");
+    char *words[6], *rest = strstr(line, " - ");
     if (!rest)
         return false;
     *rest = '\0';
@@ -59,7 +59,8 @@ static bool parse_entry(char *line, struct entry *entry)
         return false;
     /* After an error, newer kernels leave ext4 as rw, and add this option. */
     bool is_writable = strncmp(rest, "rw", 2) == 0 && !strstr(rest, ",emergency_ro");
-    *entry = (struct entry){words[2], type, unescape(words[4]), is_writable, false};
+    *entry = (struct entry){
+        words[2], type, unescape(words[4]), is_writable, strncmp(words[5], "rw", 2) == 0, false};
     return true;
 }
 
@@ -154,8 +155,9 @@ size_t choose_mounts(char *text, struct mount_point **mounts, struct names *path
                 continue;
             size_t known = devices.count, place = names_add(&devices, entries[i].device);
             if (place == known || strlen(entries[i].path) < strlen(chosen[place].path))
-                chosen[place] = (struct mount_point){entries[i].path, entries[i].device, kind,
-                                                     !entries[i].is_writable};
+                chosen[place] =
+                    (struct mount_point){entries[i].path, entries[i].device, kind,
+                                         !entries[i].is_writable, entries[i].is_mounted_writable};
         }
     }
     count = devices.count;

@@ -13,6 +13,7 @@ struct mount_point {
     const char *path, *device;
     enum mount_kind kind;
     bool is_read_only;
+    bool is_mounted_writable; /* so if it is read-only, the kernel has made it so */
 };
 
 /* Gives each file system once, the local ones first, and returns their number. Left out

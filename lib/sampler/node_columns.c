@@ -22,15 +22,18 @@ static bool is_past_limit(size_t count, size_t limit, const char *devices, bool 
 static void add_pressure(struct sample *sample, struct kernel_files *files)
 {
     static const struct {
-        const char *file, *some, *full;
-    } resources[] = {{"pressure/cpu", "cpu_some_us", NULL},
-                     {"pressure/memory", "memory_some_us", "memory_full_us"},
-                     {"pressure/io", "io_some_us", "io_full_us"}};
+        const char *file, *some, *full, *mean;
+    } resources[] = {{"pressure/cpu", "cpu_some_us", NULL, "cpu_some_avg10"},
+                     {"pressure/memory", "memory_some_us", "memory_full_us", "memory_some_avg10"},
+                     {"pressure/io", "io_some_us", "io_full_us", "io_some_avg10"}};
     for (size_t i = 0; i < COUNT_OF(resources); i++) {
         const char *text = read_proc_file(files, resources[i].file);
         if (!text)
             continue;
         sample_add_count(sample, NULL, resources[i].some, "pressure", count_after(text, "total="));
+        const char *mean = strstr(text, "avg10=");
+        sample_add_number(sample, NULL, resources[i].mean, "pressure",
+                          mean ? round(leading_number(mean + strlen("avg10="))) : NAN);
         if (resources[i].full)
             sample_add_count(sample, NULL, resources[i].full, "pressure",
                              count_after(strstr(text, "full"), "total="));

@@ -46,7 +46,8 @@ struct process {
     bool has_new_name; /* its command or owner has changed; the reader clears this */
     bool is_in_job_cgroup, has_read_environment;
     bool is_leftover; /* its job has ended */
-    uint64_t job;     /* that it is or was a part of, or 0 */
+    uid_t user;
+    uint64_t job; /* that it is or was a part of, or 0 */
     struct stuck_task stuck;
     double clock, visit_due;
     /* Resident bytes, open files, and threads and children. An orphan counts as its own child. */

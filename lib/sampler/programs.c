@@ -35,6 +35,7 @@ struct program {
     char *name;
     uint64_t hash;
     struct program *group;
+    uid_t user;
     struct totals totals;
     double mean_cores, busy_since, last_busy;
     struct level_history histories[LEVELS];
@@ -92,17 +93,18 @@ void programs_free(struct programs *programs)
 }
 
 static struct program *find_or_add(struct program_list *list, const char *name,
-                                   struct program *group)
+                                   struct program *group, uid_t user)
 {
     uint64_t hash = hash_text(name);
     for (size_t i = list->count; i-- > 0;)
         if (list->items[i]->hash == hash && list->items[i]->group == group &&
-            same_text(list->items[i]->name, name))
+            list->items[i]->user == user && same_text(list->items[i]->name, name))
             return list->items[i];
     struct program *program = NEW(struct program, 1);
     *program = (struct program){.name = mem_strdup(name),
                                 .hash = hash,
                                 .group = group,
+                                .user = user,
                                 .last_busy = -INFINITY,
                                 .io_bytes = NAN};
     RESERVE(list->items, list->capacity, list->count + 1);
@@ -111,14 +113,15 @@ static struct program *find_or_add(struct program_list *list, const char *name,
 
 static void assign_program(struct programs *programs, struct process *process)
 {
-    struct program *group = find_or_add(&programs->groups, text_or(process->owner, ""), NULL);
+    struct program *group = find_or_add(&programs->groups, text_or(process->owner, ""), NULL, 0);
     if (!group->io_file && process->io_file && *process->io_file)
         group->io_file = mem_format("%s/fs/cgroup%s", programs->sys, process->io_file);
     programs->name.length = 0;
     add_as_utf8(&programs->name, process->stat.command, strlen(process->stat.command));
     if (!process->program)
         memcpy(process->previous_levels, process->levels, sizeof process->levels);
-    process->program = find_or_add(&programs->programs, buf_text(&programs->name), group);
+    process->program =
+        find_or_add(&programs->programs, buf_text(&programs->name), group, process->user);
     process->has_new_name = false;
 }
 
@@ -329,6 +332,8 @@ static bool leads(const struct program *a, const struct program *b, enum leader_
 {
     if (kind == LEADER_NEWCOMER && a->busy_since != b->busy_since)
         return a->busy_since > b->busy_since;
+    if (kind == LEADER_STUCK && a->group && a->totals.values[kind] == b->totals.values[kind])
+        return job_of_owner(a->group->name) && !job_of_owner(b->group->name);
     if (kind == LEADER_LEFTOVER && a->mean_cores != b->mean_cores)
         return a->mean_cores > b->mean_cores;
     if (kind == LEADER_KERNEL && fmax(a->totals.switches, b->totals.switches) >= flood_rate)
@@ -400,6 +405,26 @@ void programs_list_commands(const struct programs *programs, struct buf *list)
             !job_of_owner(program->group->name))
             commands_add(list, program->name);
     }
+}
+
+bool programs_next_use(const struct programs *programs, size_t *at, struct use *use, uid_t *user)
+{
+    while (*at < programs->programs.count) {
+        const struct program *program = programs->programs.items[(*at)++];
+        const struct totals *totals = &program->totals;
+        if (!totals->members)
+            continue;
+        *use = (struct use){
+            .texts =
+                {[USE_COMMAND] = program->name, [USE_JOB] = job_of_owner(program->group->name)},
+            .amounts = {[USE_PROCESSES] = (double)totals->members,
+                        [USE_CORES] = program->mean_cores,
+                        [USE_BYTES] = totals->values[LEADER_SIZE],
+                        [USE_IO] = totals->values[LEADER_IO]}};
+        *user = program->user;
+        return true;
+    }
+    return false;
 }
 
 const char *process_command(const struct process *process)

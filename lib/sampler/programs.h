@@ -1,8 +1,10 @@
 /* Adds processes up to programs and groups, and finds those that lead in each use of the node. A
- * group is a Slurm job or else a cgroup, and a program is a group's processes of one command. */
+ * group is a Slurm job or else a cgroup, and a program is a group's processes of one command and
+ * user. */
 #pragma once
 
 #include "frame/leaders.h"
+#include "frame/usage.h"
 #include "sampler/processes.h"
 
 /* The texts are NULL if nobody leads, and are valid until the next update. */
@@ -41,5 +43,7 @@ struct job_load {
 struct job_load programs_job_load(const struct programs *programs, const char *job);
 /* Adds those that run outside jobs to a list of frame/commands.h. */
 void programs_list_commands(const struct programs *programs, struct buf *list);
+/* Gives the programs in turn, from `at` = 0, with all but the name of the user. */
+bool programs_next_use(const struct programs *programs, size_t *at, struct use *use, uid_t *user);
 /* Returns the process's command as UTF-8, or NULL if it is in no program. */
 const char *process_command(const struct process *process);

@@ -69,6 +69,8 @@ static const char *add_other_columns(struct proc_sampler *sampler)
     const char *job = add_top_columns(sample, sampler->top, totals);
     add_job_columns(sample, &sampler->jobs, &sampler->files, sampler->top);
     add_gpu_columns(sample, sampler->gpus, sampler->top);
+    if (sampler->options.usage)
+        add_top_usage(sample, sampler->top);
     return job;
 }
 

@@ -6,7 +6,8 @@
 struct proc_options {
     const char *proc, *sys; /* the two directories */
     const char *node;
-    bool all; /* not only the columns that LDMS has */
+    bool all;   /* not only the columns that LDMS has */
+    bool usage; /* with `all`, also who uses most */
 };
 
 struct proc_sampler;

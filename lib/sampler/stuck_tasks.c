@@ -9,7 +9,7 @@
 /* Only the first thread's state is in the process's own files, so the others cost more. */
 enum { THREAD_SEARCH_PERIOD = 10 };
 /* An ordinary wait is over by then. */
-static const double least_seconds = 1.5;
+static const double least_seconds = 0.7;
 
 static char *read_task_file(const struct process_table *table, const struct process *process,
                             const char *name, struct watched_thread *thread)

@@ -4,7 +4,7 @@
 #include "frame/commands.h"
 #include "sampler/forks.h"
 #include "sampler/stuck_tasks.h"
-#include "sampler/users.h"
+#include "sampler/usage_columns.h"
 #include "text/number.h"
 
 /* The kernel gives times in hundredths of a second, so shorter intervals would be mostly noise. */
@@ -17,6 +17,7 @@ struct top {
     struct fork_estimator forks;
     struct programs *programs;
     struct users *users;
+    struct usage_columns *usage; /* NULL until they are asked for */
     struct node_totals previous;
     char *names[LEADER_KINDS][LEADER_PARTS];
     struct arena texts; /* of the latest sample */
@@ -28,7 +29,7 @@ struct top *top_new(const char *proc, const char *sys, const struct job_cgroups 
     struct top *top = NEW(struct top, 1);
     process_table_init(&top->table, proc, sys, jobs);
     top->programs = programs_new(sys);
-    top->users = users_new(proc);
+    top->users = users_new();
     top->previous = (struct node_totals){NAN, NAN, NAN, NAN};
     for (enum leader_kind kind = 0; kind < LEADER_KINDS; kind++)
         for (enum leader_part part = 0; part < LEADER_PARTS; part++)
@@ -44,6 +45,7 @@ void top_free(struct top *top)
     arena_free(&top->texts);
     buf_free(&top->commands);
     programs_free(top->programs);
+    usage_columns_free(top->usage);
     users_free(top->users);
     free(top->forks.forks);
     process_table_free(&top->table);
@@ -80,7 +82,8 @@ static void add_process(struct sample *sample, struct top *top, char *const *nam
     sample_add_text(sample, names[LEADER_PID], command ? number : NULL);
     sample_add_text(sample, names[LEADER_OWNER],
                     command && *text_or(process->owner, "") ? process->owner : NULL);
-    sample_add_text(sample, names[LEADER_USER], command ? user_of_process(top->users, pid) : NULL);
+    sample_add_text(sample, names[LEADER_USER],
+                    command ? user_name(top->users, process->user) : NULL);
 }
 
 void add_holder_columns(struct sample *sample, struct top *top, const char *device, pid_t pid)
@@ -91,6 +94,12 @@ void add_holder_columns(struct sample *sample, struct top *top, const char *devi
     add_process(sample, top, names, pid);
     for (enum leader_part part = 0; part < LEADER_PARTS; part++)
         free(names[part]);
+}
+
+void add_top_usage(struct sample *sample, struct top *top)
+{
+    top->usage = top->usage ? top->usage : usage_columns_new();
+    add_usage_columns(sample, top->usage, top->programs, top->users);
 }
 
 struct job_load top_job_load(const struct top *top, const char *job)

@@ -23,3 +23,5 @@ const char *add_top_columns(struct sample *sample, struct top *top, struct node_
 /* These two come after that. A pid of 0 is nobody. */
 void add_holder_columns(struct sample *sample, struct top *top, const char *device, pid_t pid);
 struct job_load top_job_load(const struct top *top, const char *job);
+/* Adds the columns of frame/usage.h, as of the last scan. */
+void add_top_usage(struct sample *sample, struct top *top);

@@ -2,29 +2,26 @@
 
 #include <nss.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "base/names.h"
-#include "sampler/kernel_files.h"
 #include "sampler/watchdog.h"
 #include "text/escape.h"
 #include "text/number.h"
 
 struct users {
-    const char *proc;
     struct watchdog *watchdog;
     struct names ids;
     char **names; /* of each id; NULL if it has none */
     uid_t asked;
 };
 
-struct users *users_new(const char *proc)
+struct users *users_new(void)
 {
     /* A static binary cannot safely load the modules of the node's own C library. */
     if (!getauxval(AT_BASE))
         __nss_configure_lookup("passwd", "files");
     struct users *users = NEW(struct users, 1);
-    *users = (struct users){.proc = proc, .watchdog = watchdog_new()};
+    *users = (struct users){.watchdog = watchdog_new()};
     return users;
 }
 
@@ -50,17 +47,14 @@ static void name_latest_id(void *context, size_t item, struct watched_thread *th
     users->names[users->ids.count - 1] = buf_text(&text);
 }
 
-const char *user_of_process(struct users *users, pid_t pid)
+const char *user_name(struct users *users, uid_t user)
 {
-    char path[PATH_MAX], id[NUMBER_TEXT_BYTES];
-    struct stat status;
-    if (stat(format_path(path, "%s/%d", users->proc, pid), &status) < 0)
-        return NULL;
-    format_count(status.st_uid, id);
+    char id[NUMBER_TEXT_BYTES];
+    format_count(user, id);
     size_t known = users->ids.count, number = names_add(&users->ids, id);
     if (number == known) {
         RESIZE(users->names, known + 1)[number] = NULL;
-        users->asked = status.st_uid;
+        users->asked = user;
         watchdog_for_each(users->watchdog, 1, name_latest_id, users);
     }
     return text_or(users->names[number], users->ids.items[number]);

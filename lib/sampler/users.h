@@ -5,9 +5,7 @@
 
 struct users;
 
-/* The directory must outlive the result. */
-struct users *users_new(const char *proc);
+struct users *users_new(void);
 void users_free(struct users *users);
-/* Returns the user's name, or the number if it has none; NULL if the process has ended. The text
- * lasts as long as `users`. */
-const char *user_of_process(struct users *users, pid_t pid);
+/* Returns the number if the user has no name. The text lasts as long as `users`. */
+const char *user_name(struct users *users, uid_t user);

@@ -5,7 +5,7 @@
 #include <setjmp.h>
 
 #include "base/clock.h"
-#include "sampler/helper_thread.h"
+#include "base/helper_thread.h"
 #include "sampler/kernel_files.h"
 
 enum { STACK_BYTES = 256 << 10 };

@@ -55,6 +55,9 @@ make_scratch() {
     if flock 9 2>/dev/null; then mv "$work/.claiming" "$work/.claimed"; fi
 }
 
+# command_path VERB: in the source, the scripts have no prefix.
+command_path() { [ -x "$share/$1" ] && echo "$share/$1" || echo "vitals-$1"; }
+
 # Starts $rule_options with the site's own rules, to which the command line may add.
 find_site_rules() {
     local file
@@ -63,6 +66,10 @@ find_site_rules() {
         [ ! -e "$file" ] || rule_options+=(--add-rules "$file")
     done
 }
+
+# Where the shipped unit keeps its history.
+# shellcheck disable=SC2034 # the scripts use it
+own_history=${VITALS_HISTORY:-/var/lib/vitals/history}
 
 # The kernel may refuse it whatever the file's mode.
 can_read_kernel_log() { { : </dev/kmsg; } 2>/dev/null; }

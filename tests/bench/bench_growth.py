@@ -198,6 +198,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
             Job("tsgroup --by node -s count -s sd(m0)", "samples", SERIES),
             Job("tsjoin a=/dev/stdin b=samples.csv", "samples", SERIES),
             Job("tstee /dev/null", "samples", WIDTH),
+            Job("tsstore --every 5 history", "samples", SERIES),
             Job("tswin", "samples", SERIES),
             Job("tsdetect -s 1", "samples", SERIES),
             Job("tspeers", "samples", SERIES),

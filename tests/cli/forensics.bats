@@ -188,7 +188,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     grep '^At 22:13:20: Corrected 1 memory error' text
     forensics --to csv meminfo kern.log | near 2 300 600
     is "$(forensics --to frames <(cat kern.log) - <meminfo | columns predicted)" oom-kill
-    is "$(forensics --to frames kern.log | columns node,predicted)" n07.hpc,oom-kill n08,kernel-fault
+    is "$(forensics --to frames kern.log | columns node,predicted)" n08,kernel-fault n07.hpc,oom-kill
 }
 
 @test "a table of states gives the service behind a drain, and one that flaps is a line" {
@@ -258,7 +258,6 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     mkdir sa bin
     lines '#!/bin/sh' 'exit 1' >bin/journalctl
     chmod +x bin/journalctl
-    [ -s /var/log/kern.log ] || SA_DIR=sa PATH=$PWD/bin:$PATH refuses 2 'name a log' forensics
     sar -A -o sa/sa01 1 3 >/dev/null
     lines '#!/bin/sh' "echo '{\"__REALTIME_TIMESTAMP\":\"$(date +%s)000000\",\"_TRANSPORT\":\"kernel\",\"MESSAGE\":\"Out of memory: Killed process 7 (own) total-vm:9kB\"}'" >bin/journalctl
     SA_DIR=sa PATH=$PWD/bin:$PATH forensics >text

@@ -6,7 +6,7 @@ ROOT=$(realpath "$BATS_TEST_DIRNAME/../..")
 DATA=$ROOT/tests/data
 # Made once by setup_suite.bash, with the file names that the manual's examples use.
 FIXTURES=$BATS_SUITE_TMPDIR/fixtures
-export TZ=UTC LC_ALL=C VITALS_RULES_DIR=/nonexistent
+export TZ=UTC LC_ALL=C VITALS_RULES_DIR=/nonexistent VITALS_HISTORY=/nonexistent
 
 setup() {
     set -o pipefail

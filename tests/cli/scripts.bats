@@ -2,6 +2,7 @@
 # What the scripts share: their options, their independence of awk and the locale, and their layout.
 load helpers
 
+# check has the statuses of Nagios, and tests of its own.
 SCRIPTS=(compare-states crossval experiment forensics gaussians learn record spread train watch)
 
 vitals() { "$ROOT/pipelines/$1" "${@:2}"; }
@@ -44,7 +45,7 @@ two_nodes() {
         refuses 2 "option --bogus; see vitals-$script --help" vitals "$script" --bogus
         refuses 2 "option -Z; see vitals-$script --help" vitals "$script" -Zq
         refuses 2 '--help takes no value' vitals "$script" --help=me
-        refuses 2 "; see vitals-$script --help" vitals "$script"
+        [ "$script" = forensics ] || refuses 2 "; see vitals-$script --help" vitals "$script"
     done
     is "$(ls)" help refused.err refused.out
 }
@@ -183,7 +184,7 @@ END
     printf '#!/bin/sh\necho "own $*"\n' >bin/vitals-site
     chmod +x bin/*
     for front in "$ROOT/pipelines/vitals" stage/v/bin/vitals; do
-        is "$("$front" | sed -En 's/^  ([a-z-]+)  .*/\1/p' | grep -vx help | sort)" "${SCRIPTS[@]}"
+        is "$("$front" | sed -En 's/^  ([a-z-]+)  .*/\1/p' | grep -vx help | sort)" check "${SCRIPTS[@]}"
         for script in "${SCRIPTS[@]}"; do "$front" "$script" -h | cmp - <(vitals "$script" -h); done
         is "$(PATH=$PWD/bin:$PATH "$front" site 'a b')" 'own a b'
         is "$(for topic in '' watch vitals-watch tsgroup rules; do PATH=$PWD/bin:$PATH "$front" help $topic; done)" \

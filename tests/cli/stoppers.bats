@@ -99,7 +99,7 @@ named_by() {
     is "$(tsevents recovered.log | tscat --print action)" none
 }
 
-@test "tsproc tells a mount that has turned read-only from one that always was" {
+@test "tsproc tells a mount that is read-only, whenever it became so" {
     cat >remount <<'END'
 mkdir turns image && mount -t tmpfs none turns && mount -t tmpfs -o ro none image || exit
 tsproc --all -p 0.05 -n 20 --to jsonl | { head -n 1 >/dev/null && mount -o remount,ro turns && tail -n 1; }
@@ -107,8 +107,8 @@ END
     unshare -Urm true || skip "no user namespace can be made"
     unshare -Urm bash remount >row
     grep -F '/turns:fs_read_only::fs":1' row
-    grep -F '/image:fs_mounted::fs":1' row
-    run -1 grep -F /image:fs_read_only row
+    grep -F '/turns:fs_locked::fs":1' row
+    grep -F '/image:fs_locked::fs":1' row
 }
 
 @test "a job at its own limit is named among the others, and one that only fills its cache is not" {

@@ -63,7 +63,7 @@ devices() { tscat --to csv | sed -n 1p | tr , '\n' | sed -n "s/:$1::.*//p" | pas
     grep 'only the first 32 links are sampled' err
 }
 
-@test "each real, writable file system is there once, and none of an automounter" {
+@test "each real file system is there once, and none of an automounter" {
     bare_tree
     mkdir 'a b'
     put proc/self/mountinfo \
@@ -79,7 +79,8 @@ devices() { tscat --to csv | sed -n 1p | tr , '\n' | sed -n "s/:$1::.*//p" | pas
         '10 9 0:8 / /etc rw - squashfs /dev/loop0 ro' \
         "11 2 0:9 / $PWD/a\\040b rw - tmpfs  rw"
     sample >samples
-    is "$(devices fs_size_bytes <samples)" "/|$PWD/a b|/gone"
+    is "$(devices fs_size_bytes <samples)" "/|/usr|$PWD/a b|/gone"
+    is "$(columns /usr:fs_locked::fs <samples)" 2
     is "$(columns /:fs_size_bytes::fs <samples)" "$(($(stat -f -c '%b * %S' /)))"
     tscat --to jsonl samples | grep '"/gone:fs_size_bytes::fs":null'
 }

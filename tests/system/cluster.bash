@@ -28,6 +28,7 @@ AccountingStoragePort=16819
 AccountingStoragePass=$cluster/munge.socket
 NodeName=n[01-02] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17002] CPUs=2
 PartitionName=all Nodes=ALL Default=YES
+${more_settings:-}
 END
     install -m 600 /dev/stdin "$cluster/slurmdbd.conf" <<END
 AuthInfo=socket=$cluster/munge.socket

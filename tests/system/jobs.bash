@@ -7,6 +7,8 @@ make_inputs() {
     awk 'BEGIN { print "time,node,load"
         for (t = 0; t < 70; t++) for (n = 1; n <= 3; n++) print t ",n" n "," (n == 1 && t > 55 ? 900 : 20 + t % 3) }' >fleet.csv
     head -n 160 fleet.csv | tsdetect -s 1 --state state >/dev/null
+    lines time,node,cpu.busy,mem.available,mem.total {0,5,10},n1,0.5,0.5,1e9 >signals.csv
+    { tscat signals.csv && tscheck --detail signals.csv; } >present
     lines node,label n1,healthy n2,hog >labels.csv
     lines time,node,disk,ping,label 1,n1,OK,OK,0 2,n1,CRITICAL,OK,1 3,n1,OK,WARNING,0 4,n1,CRITICAL,OK,1 >states.csv
     lines time,node,service,state 0,n1,disk,OK 0,n1,ping,OK 900,n1,disk,CRITICAL >events.csv
@@ -43,6 +45,9 @@ tsgroup --by node -s count -s median(load):.1f -o out/result samples.csv
 tsjoin -z -o out/result a=samples.csv b=samples.csv
 tssignal --detail -o out/result samples.csv
 tscheck --changes -o out/result samples.csv
+tscheck --now --detail -o out/result samples.csv
+tsstatus -o out/result present
+tsstore --every 5 -o out/result history samples.csv
 tstee -o out/result /dev/null
 tssignal --list -o out/result
 tscheck -o out/result a=samples.csv b=samples.csv

@@ -106,7 +106,7 @@ static int set_up(__attribute__((unused)) void **state)
     PUT(1, "init", .parent = -1);
     uptime = BOOT_AGE;
     node_forks = node_switches = 0;
-    sampler = proc_sampler_new(&(struct proc_options){root, root, "n1", true});
+    sampler = proc_sampler_new(&(struct proc_options){root, root, "n1", true, false});
     return 0;
 }
 

@@ -23,14 +23,14 @@ void alarm_advance(struct alarm *alarm, const struct condition *condition,
     } else if (alarm->is_raised) {
         alarm->quiet += step->length;
         alarm->samples += step->samples;
-        if (has_lasted(alarm->quiet, alarm->samples, condition->clear, condition))
+        if (has_lasted(alarm->quiet, alarm->samples, step->clear, condition))
             alarm_reset(alarm);
     } else if (step->raises) {
         alarm->since =
             alarm->held > 0 ? alarm->since : step->start - trend_seconds(condition, step->length);
         alarm->held += step->length;
         alarm->samples += step->samples;
-        alarm->is_raised = has_lasted(alarm->held, alarm->samples, condition->wait, condition);
+        alarm->is_raised = has_lasted(alarm->held, alarm->samples, step->wait, condition);
         alarm->samples = alarm->is_raised ? 0 : alarm->samples;
     } else if ((alarm->held -= 2 * step->length) <= 0) {
         /* A lapse only sets the wait back, so a noisy signal that mostly holds still counts. */

@@ -20,6 +20,7 @@ struct alarm_step {
     double start, length;
     size_t samples;
     bool raises, sustains; /* whether those conditions hold */
+    double wait, clear;    /* the seconds that it needs to rise, and to fall */
 };
 
 /* Returns whether it is raised, or waits to be. */

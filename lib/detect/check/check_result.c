@@ -4,6 +4,8 @@ enum { LISTED_DEVICES = 16 };
 
 /* An all-clear waits for the conditions that take up to this long, and not for the slow trends. */
 static const double longest_awaited = 120;
+/* What is left of a wait after its shortcut. */
+static const double shortest_wait = 1;
 
 /* A raised alarm, with its condition and device. */
 struct raised {
@@ -18,6 +20,7 @@ struct survey {
     struct raised gravest;
     double since; /* of the earliest alarm of harm */
     bool is_known, is_pending;
+    bool knows_drain, may_drain;
     double awaited, quickest; /* seconds that its conditions need */
 };
 
@@ -144,6 +147,35 @@ static bool is_graver(const struct raised *a, const struct raised *b)
     return order ? order > 0 : a->alarm->holds && !b->alarm->holds;
 }
 
+static bool holds_for(const struct check_step *step, uint32_t operation, size_t device)
+{
+    return operation != NO_OPERATION && fabs(*evaluator_value(step->values, operation, device)) > 0;
+}
+
+static double wait_of(const struct check_step *step, const struct condition *condition,
+                      size_t device)
+{
+    bool is_cut =
+        step->takes_shortcuts && condition->has_shortcut &&
+        (condition->shortcut == NO_OPERATION || holds_for(step, condition->shortcut, device));
+    return is_cut ? fmin(condition->wait, shortest_wait) : condition->wait;
+}
+
+/* What would keep a drain's alarm raised also keeps the node drained. */
+static void survey_drain(const struct check_step *step, const struct condition *condition,
+                         struct survey *survey)
+{
+    for (size_t device = 0; device < step->alarms[condition->kind].devices; device++) {
+        const struct alarm *alarm = alarm_of(step, condition, device);
+        survey->knows_drain |= !isnan(*evaluator_value(step->values, condition->raises, device));
+        survey->may_drain |=
+            !alarm->is_silenced &&
+            (alarm_is_active(alarm) ||
+             (holds_for(step, condition->sustains, device) &&
+              counts_device(condition, device_name(step, condition->kind, device))));
+    }
+}
+
 static void advance_alarm(const struct check_result *result, const struct check *check,
                           const struct check_step *step, struct raised own, bool raises,
                           struct survey *survey)
@@ -151,10 +183,13 @@ static void advance_alarm(const struct check_result *result, const struct check 
     const struct condition *condition = own.condition;
     struct alarm *alarm = own.alarm;
     bool was_active = alarm_is_active(alarm), was_raised = alarm->is_raised;
-    bool sustains = condition->sustains != NO_OPERATION &&
-                    fabs(*evaluator_value(step->values, condition->sustains, own.device)) > 0;
     alarm_advance(alarm, condition,
-                  &(struct alarm_step){step->start, step->length, step->samples, raises, sustains});
+                  &(struct alarm_step){step->start, step->length, step->samples, raises,
+                                       holds_for(step, condition->sustains, own.device),
+                                       wait_of(step, condition, own.device),
+                                       step->takes_shortcuts && condition->has_shortcut
+                                           ? fmin(condition->clear, shortest_wait)
+                                           : condition->clear});
     if (!alarm_is_active(alarm))
         return;
     struct summary_step summary_step = summary_step_of(step, condition, own.device);
@@ -190,11 +225,15 @@ static void advance_condition(const struct check_result *result, const struct ch
                           fabs(value) > 0, survey);
     }
     survey->is_known |= is_known;
+    if (condition->assessment.action == ACTION_DRAIN)
+        survey_drain(step, condition, survey);
     if (!is_known || result->coverage == COVERAGE_FULL)
         return;
     /* A trend needs a step at each end, and its buckets may be cut a little longer. */
     double trend = trend_seconds(condition, step->length);
-    double needed = (trend > 0 ? 1.2 * trend + step->length : 0) + condition->wait;
+    double wait =
+        step->takes_shortcuts && condition->has_shortcut ? shortest_wait : condition->wait;
+    double needed = (trend > 0 ? 1.2 * trend + step->length : 0) + wait;
     survey->quickest = fmin(survey->quickest, needed);
     if (condition->trend_span + condition->wait <= longest_awaited)
         survey->awaited = fmax(survey->awaited, needed);
@@ -319,6 +358,7 @@ bool check_result_advance(struct check_result *result, const struct check *check
                             : !(level < rise->halfway);
     }
     result->is_pending = survey.is_pending;
+    result->rules_out_drain = survey.knows_drain && !survey.may_drain;
     if (survey.gravest.alarm) {
         take_alarm(result, check, step, &survey);
     } else {

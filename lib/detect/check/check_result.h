@@ -24,8 +24,9 @@ struct rise {
 /* Zeroed at the start. */
 struct check_result {
     enum coverage coverage;
-    double watched;  /* seconds in which it has had its signals */
-    bool is_pending; /* a condition of harm holds, but has not lasted yet */
+    double watched;       /* seconds in which it has had its signals */
+    bool is_pending;      /* a condition of harm holds, but has not lasted yet */
+    bool rules_out_drain; /* its conditions that drain can be told, and none is near to holding */
     /* The rest is valid while the assessment has a severity. */
     struct assessment assessment;
     double since;
@@ -52,11 +53,19 @@ struct check_step {
     const char *node, *job; /* either may be NULL */
     double start, length;
     size_t samples;
+    bool takes_shortcuts;
 };
 
 /* Advances the check's alarms. Returns whether any of its conditions could be told. */
 bool check_result_advance(struct check_result *result, const struct check *check,
                           const struct check_step *step);
+
+static inline bool check_is_undecided(const struct check_result *result)
+{
+    return result->coverage == COVERAGE_EARLY ||
+           (result->coverage == COVERAGE_FULL && result->is_pending);
+}
+
 /* `job` may be NULL. */
 void check_result_set_job(struct check_result *result, const char *job);
 /* Forgets all but its buffers. */

@@ -11,12 +11,12 @@ static const struct prediction_layout layout = {0};
 
 static int add_columns(const struct check_writer *writer, struct schema *schema, struct error *err)
 {
-    if (!writer->writes_states)
-        return evidence_add_columns(schema, err);
     const struct names *checks = &writer->rules->names;
-    int status = 0;
-    for (size_t i = 0; i < checks->count && status == 0; i++)
+    int status = writer->writes_states ? 0 : evidence_add_columns(schema, err);
+    for (size_t i = 0; writer->writes_states && i < checks->count && status == 0; i++)
         status = schema_add(schema, checks->items[i], TYPE_TEXT, ROLE_VALUE, err);
+    for (size_t i = 0; writer->writes_detail && i < DETAIL_COLUMNS && status == 0; i++)
+        status = schema_add(schema, detail_column_names[i], TYPE_TEXT, ROLE_VALUE, err);
     return status;
 }
 
@@ -44,10 +44,10 @@ enum clause { CLEAR, TOO_EARLY, UNCHECKED, HARMLESS };
 
 static enum clause clause_of(const struct check_result *result)
 {
-    return result->assessment.severity                                ? HARMLESS
-           : result->coverage == COVERAGE_NONE                        ? UNCHECKED
-           : result->coverage == COVERAGE_EARLY || result->is_pending ? TOO_EARLY
-                                                                      : CLEAR;
+    return result->assessment.severity         ? HARMLESS
+           : result->coverage == COVERAGE_NONE ? UNCHECKED
+           : check_is_undecided(result)        ? TOO_EARLY
+                                               : CLEAR;
 }
 
 static void add_clause(struct buf *to, const struct check_writer *writer, enum clause clause)
@@ -181,6 +181,9 @@ static void put_verdict(struct check_writer *writer, const struct check_report *
         evidence.assessment = NO_DATA_ASSESSMENT;
     }
     evidence_put(evidence, &writer->evidence_slots, writer->fields, (union cell *)numbers);
+    if (writer->writes_detail)
+        check_detail_put(&writer->detail, writer->rules, report->results, gravest,
+                         writer->fields + writer->schema->field_count - DETAIL_COLUMNS);
 }
 
 int check_writer_write(struct check_writer *writer, const struct check_report *report,
@@ -203,6 +206,7 @@ void check_writer_free(struct check_writer *writer)
     schema_release(writer->schema);
     free(writer->fields);
     free(writer->clauses);
+    check_detail_free(&writer->detail);
     buf_free(&writer->info);
     buf_free(&writer->faults);
     buf_free(&writer->evidence);

@@ -83,6 +83,14 @@ static double take_events(struct check_stage *stage, struct node *node, double b
     return NAN;
 }
 
+static bool has_any_signals(const struct check_stage *stage, const struct check_result *results)
+{
+    for (size_t i = 0; i < stage->checker.rules->names.count; i++)
+        if (results[i].coverage != COVERAGE_NONE)
+            return true;
+    return false;
+}
+
 /* `own` is NULL if no sample has come. So is the result, unless some event then holds. */
 static struct check_result *with_events(struct check_stage *stage, struct event_faults *events,
                                         const char *node, struct check_result *own, double time)
@@ -90,7 +98,9 @@ static struct check_result *with_events(struct check_stage *stage, struct event_
     const struct rules *rules = stage->checker.rules;
     if (!stage->options->events)
         return own;
-    bool has_log = own && event_feed_covers(stage->options->events, node, is_alone(stage));
+    /* A quiet log does not make a node healthy whose samples say nothing. */
+    bool has_log = own && has_any_signals(stage, own) &&
+                   event_feed_covers(stage->options->events, node, is_alone(stage));
     for (size_t i = 0; i < rules->names.count; i++) {
         stage->shown[i] = own ? own[i] : (struct check_result){0};
         if (rules->checks[i].count == 0 && has_log)
@@ -109,6 +119,8 @@ static int write_row(struct check_stage *stage, struct node *node, struct span s
 {
     span.start = node->told_until < span.end ? fmax(span.start, node->told_until) : span.start;
     node->told_until = span.end;
+    if (stage->options->since && span.end <= stage->options->since)
+        return 0;
     const char *name = stepped_node_key(&node->stepped, stage->node_key);
     struct check_report report = {.keys = stepper_keys(&stage->stepper, &node->stepped, span),
                                   .end = span.end,
@@ -136,14 +148,6 @@ static int tell_events(struct stepper *stepper, struct error *err)
                : 0;
 }
 
-static bool has_any_signals(const struct check_stage *stage, const struct node *node)
-{
-    for (size_t i = 0; i < stage->checker.rules->names.count; i++)
-        if (node->checks.results[i].coverage != COVERAGE_NONE)
-            return true;
-    return false;
-}
-
 /* A step with no sample keeps the verdict of the one before, until the samples are overdue. */
 static int close_step(struct stepper *stepper, struct stepped_node *stepped,
                       const struct step *step, struct error *err)
@@ -154,8 +158,9 @@ static int close_step(struct stepper *stepper, struct stepped_node *stepped,
     if (step->samples > 0) {
         checker_judge(&stage->checker, &node->checks, step->span.start, stepped->clock.step, name,
                       stepped_node_key(stepped, stepper->job_key));
-        node->no_data_since =
-            has_any_signals(stage, node) ? NAN : fmin(node->no_data_since, step->span.start);
+        node->no_data_since = has_any_signals(stage, node->checks.results)
+                                  ? NAN
+                                  : fmin(node->no_data_since, step->span.start);
     } else if (step->has_just_stopped) {
         checked_node_interrupt(&stage->checker, &node->checks);
         node->no_data_since = fmin(node->no_data_since, stepped_node_silent_since(stepped));
@@ -263,8 +268,12 @@ struct sink *check_stage_new(const struct rules *rules, const struct check_optio
         if (own->device)
             list_add(&stage->converter.expected[expected_device_kind(own->kind)], own->device);
     stage->shown = NEW(struct check_result, rules->names.count);
-    stage->checker = (struct checker){.rules = rules, .converter = &stage->converter};
-    stage->writer = (struct check_writer){
-        .rules = rules, .writes_states = options->writes_states, .next = next};
+    stage->checker = (struct checker){.rules = rules,
+                                      .converter = &stage->converter,
+                                      .takes_shortcuts = options->takes_shortcuts};
+    stage->writer = (struct check_writer){.rules = rules,
+                                          .writes_states = options->writes_states,
+                                          .writes_detail = options->writes_detail,
+                                          .next = next};
     return &stage->stepper.sink;
 }

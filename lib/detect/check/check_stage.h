@@ -10,7 +10,9 @@
 struct check_options {
     struct signal_options signals;
     double step; /* 0 for the period or 5 s, whichever is longer */
-    bool writes_states;
+    bool writes_states, writes_detail;
+    bool takes_shortcuts;      /* of the conditions that have `now` */
+    double since;              /* a step that ends by then gives no row; 0 for none */
     struct event_feed *events; /* or NULL */
     bool has_several_nodes;    /* so none gets the events that name no node */
     /* If this is set, it gets each step's results, and no row is written. `results` has one for

@@ -223,7 +223,8 @@ void checker_judge(struct checker *checker, struct checked_node *node, double st
                                     .job = job,
                                     .start = start,
                                     .length = length,
-                                    .samples = node->samples};
+                                    .samples = node->samples,
+                                    .takes_shortcuts = checker->takes_shortcuts};
     bool any_is_known = false;
     for (size_t i = 0; i < rules->names.count; i++)
         any_is_known |= check_result_advance(&node->results[i], &rules->checks[i], &step);

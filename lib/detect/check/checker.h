@@ -16,10 +16,11 @@ struct checked_node {
     struct check_result *results; /* of each check, as of the last step; NULL before the first */
 };
 
-/* Zeroed, but for the first two, at the start. */
+/* Zeroed, but for the first three, at the start. */
 struct checker {
     const struct rules *rules;
     const struct converter *converter;
+    bool takes_shortcuts;
     struct evaluator evaluator;
     bool *is_given; /* of each operation */
     struct checker_input *inputs;

@@ -98,6 +98,7 @@ static int parse_condition(struct rules_parser *parser, enum severity severity, 
     struct rules *rules = parser->rules;
     struct condition condition = {.assessment.severity = severity,
                                   .sustains = NO_OPERATION,
+                                  .shortcut = NO_OPERATION,
                                   .clear = NAN,
                                   .sentence = NOT_FOUND,
                                   .least_lead = NO_OPERATION};
@@ -108,6 +109,10 @@ static int parse_condition(struct rules_parser *parser, enum severity severity, 
     if (parse_expression(&parser->expression, &condition.raises, err) < 0 ||
         (parser_accept(&parser->expression, "for") &&
          parse_span(&parser->expression, &condition.wait, err) < 0))
+        return -1;
+    condition.has_shortcut = condition.wait > 0 && parser_accept(&parser->expression, "now");
+    if (condition.has_shortcut && parser_accept(&parser->expression, "when") &&
+        parse_expression(&parser->expression, &condition.shortcut, err) < 0)
         return -1;
     if (rules->program.operations[condition.raises].is_deferred)
         return fail(err, "average(), peak() and rate() are only for 'say'; see mean(), max() and "
@@ -120,7 +125,7 @@ static int parse_condition(struct rules_parser *parser, enum severity severity, 
     RESIZE(rules->conditions, rules->condition_count + 1)[rules->condition_count] = condition;
     rules->condition_count++;
     parser->check->count++;
-    return 0;
+    return check_operation(rules, &condition, condition.shortcut, false, err);
 }
 
 static int parse_silence(struct rules_parser *parser, struct error *err)

@@ -32,6 +32,8 @@ struct condition {
     size_t slot;           /* among the conditions of its kind */
     uint32_t raises, sustains;
     double wait, clear; /* seconds; `clear` is NaN until it is known */
+    bool has_shortcut;  /* with --now, it need not wait */
+    uint32_t shortcut;  /* where this holds too; NO_OPERATION for anywhere */
     double trend_span;  /* how far before it first holds the fault began */
     size_t sentence;    /* NOT_FOUND if it has none */
     bool tells_rise;    /* it has a trend, or its sentence a rate() */
@@ -49,6 +51,7 @@ struct check {
     enum action action;
     const char *advice;
     const char *needs; /* the data without which it cannot be judged, or NULL */
+    bool needs_repair; /* its drain stays until a person lifts it */
     enum subsystem subsystem;
     size_t signals[MOST_CHECK_SIGNALS], signal_count; /* the quantities that show it, best first */
 };

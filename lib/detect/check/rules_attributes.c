@@ -20,12 +20,13 @@ enum attribute {
     SIGNALS,
     NEEDS,
     SUBSYSTEM,
+    REPAIR,
     ATTRIBUTES
 };
 
-static const char *const attribute_names[] = {"while",   "clear", "say",      "culprit",
-                                              "on",      "scope", "action",   "advice",
-                                              "signals", "needs", "subsystem"};
+static const char *const attribute_names[] = {"while",   "clear", "say",       "culprit",
+                                              "on",      "scope", "action",    "advice",
+                                              "signals", "needs", "subsystem", "repair"};
 static const char *const subsystem_names[] = {NULL,      "cpu",     "memory", "storage",
                                               "network", "machine", NULL};
 
@@ -114,6 +115,9 @@ static int parse_value(struct rules_parser *parser, enum attribute attribute,
         return parse_rest(parser, &given->advice, err);
     case SIGNALS:
         return parse_signals(text, parser->check, err);
+    case REPAIR:
+        parser->check->needs_repair = true;
+        return 0;
     case NEEDS:
         return parse_rest(parser, &parser->check->needs, err);
     default:
@@ -158,8 +162,8 @@ static bool give_to_check(struct check *to, enum attribute attribute, const stru
                                  : REPLACES(to->advice, given->advice, to->advice);
 }
 
-static int check_operation(const struct rules *rules, const struct condition *condition,
-                           uint32_t operation, bool is_said, struct error *err)
+int check_operation(const struct rules *rules, const struct condition *condition,
+                    uint32_t operation, bool is_said, struct error *err)
 {
     if (operation == NO_OPERATION)
         return 0;

@@ -20,5 +20,8 @@ struct rules_parser {
 /* Reads a statement that belongs to a check or to its conditions. Returns 1 if it was one, and 0
  * if it is something else. */
 MUST_CHECK int parse_attribute(struct rules_parser *parser, struct error *err);
+/* Fails unless the operation, which may be NO_OPERATION, can serve the condition. */
+MUST_CHECK int check_operation(const struct rules *rules, const struct condition *condition,
+                               uint32_t operation, bool is_said, struct error *err);
 /* Gives the open check's conditions what they have from it, and fails if it is incomplete. */
 MUST_CHECK int complete_check(struct rules_parser *parser, struct error *err);

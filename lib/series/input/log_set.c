@@ -18,6 +18,7 @@ struct search {
     struct log_set *logs;
     struct families families;
     bool has_one_operand;
+    bool passes_over; /* the latest file, which is no flaw in a folder */
     size_t left_out;
     struct error first_refusal;
 };
@@ -28,6 +29,7 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
                      struct error *err)
 {
     bool (*is_event_log)(const char *) = search->logs->options.is_event_log;
+    search->passes_over = false;
     bool sorts_all = search->logs->options.sorts_all, is_choosy = sorts_all || !is_operand;
     if (is_event_log && !file->probe.is_pipe && !is_collectd_folder(file->path) &&
         is_event_log(file->path))
@@ -38,7 +40,10 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
     struct opening opening = {0};
     int status =
         probe_file(probed_file_of(search->logs, file), sorts_all, &file->probe, &opening, err);
-    if (opening.is_of_states)
+    search->passes_over = opening.is_made_of_samples && !is_operand;
+    if (search->passes_over)
+        status = -1;
+    else if (opening.is_of_states)
         file->probe.kind = LOG_OF_STATES;
     else if (opening.flaw && is_choosy)
         status = fail(err, "%s: %s", file->path, opening.flaw);
@@ -87,6 +92,8 @@ static int add_file(struct search *search, const char *path, const char *source,
         return 0;
     }
     log_file_free(&file);
+    if (search->passes_over)
+        return 0;
     if (is_operand || err->cause == ERROR_USAGE)
         return -1;
     if (search->left_out++ == 0)

@@ -1,6 +1,7 @@
 #include "series/input/probe.h"
 
 #include "base/note.h"
+#include "frame/assessment.h"
 #include "frame/service_state.h"
 #include "series/input/sequencer.h"
 #include "signal/metrics.h"
@@ -132,6 +133,9 @@ static void take_columns(struct opening *opening, const struct scan *scan)
         if (column_is_metric(&schema->columns[i]))
             add_metric(&opening->metrics, schema->columns[i].name);
     }
+    opening->is_made_of_samples =
+        schema->kind == KIND_PREDICTIONS ||
+        (schema_find(schema, "kind") && schema_find(schema, COLUMN_SEVERITY));
     if (keys_have_span(&scan->keys) && scan->keys.label != NOT_FOUND)
         opening->flaw = "these are labels, and no samples; leave the file out";
     else if (!has_metrics)

@@ -26,7 +26,8 @@ struct opening {
     struct names metrics; /* without their devices */
     bool is_of_states;    /* set only if it was asked to look for them */
     bool is_empty;
-    const char *flaw; /* why they are no samples, or NULL */
+    bool is_made_of_samples; /* verdicts or events, as in a history */
+    const char *flaw;        /* why they are no samples, or NULL */
 };
 
 /* The probe starts with no span. Fails if the file cannot be read. The caller frees `node` and the

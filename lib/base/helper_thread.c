@@ -1,4 +1,4 @@
-#include "sampler/helper_thread.h"
+#include "base/helper_thread.h"
 
 #include <math.h>
 #include <sched.h>

@@ -1,0 +1,9 @@
+/* A line for each of a node's CPUs, memory, disks, network and GPUs. */
+#pragma once
+
+#include "base/buf.h"
+#include "signal/convert.h"
+
+/* `signals` has been run on the sample. */
+void add_load_lines(struct buf *to, const struct converter *signals, const struct row *sample,
+                    bool is_utf8);

@@ -1,13 +1,11 @@
 /* tsfindings says what happened on some nodes, from any mix of their logs. */
-#include <sys/stat.h>
-
-#include "base/note.h"
+#include "base/clock.h"
+#include "cli/report_steps.h"
 #include "cli/rule_options.h"
 #include "cli/signal_options.h"
-#include "detect/events/log_source.h"
 #include "forensics/investigate.h"
 #include "forensics/output/finding_document.h"
-#include "series/input/log_reading.h"
+#include "forensics/output/finding_rows.h"
 #include "text/moment.h"
 #include "text/number.h"
 #include "text/timestamp.h"
@@ -16,7 +14,7 @@ static struct forensics_options asked = {.threshold = USUAL_THRESHOLD, .max_gap 
 static struct signal_arguments given;
 static struct text_list remarks;
 static const char *html, *since, *until, *healthy_since, *healthy_until, *around, *boot, *window;
-static bool writes_samples;
+static bool writes_samples, tells_span;
 
 static const struct cli_option options[] = {
     TEXT(0, "html", "FILE", &html, "also write a page with a timeline and plots"),
@@ -39,6 +37,7 @@ static const struct cli_option options[] = {
     TEXT(0, "healthy", "NAME", &asked.normal_class,
          "the model's normal class, if it does not tell"),
     FLAG(0, "samples", &writes_samples, "write the joined samples, for a model, and no findings"),
+    FLAG(0, "span", &tells_span, "print the first and the last second to fetch, and read nothing"),
     LIST(0, "remark", "TEXT", &remarks, "a line to put under the heading"),
     RULE_OPTIONS(asked.rules),
     SIGNAL_OPTIONS(given),
@@ -70,69 +69,61 @@ static int prepare(struct job *job, struct error *err)
     return signal_options_parse(&given, &asked.signals, err);
 }
 
-static int refuse_to_replace(const struct log_set *logs, struct error *err)
+/* With --where job=ID, the report is that job's. */
+static const char *job_asked_for(void)
 {
-    struct stat page, log;
-    for (size_t i = 0; html && i < logs->count && stat(html, &page) == 0; i++)
-        if (stat(logs->files[i].path, &log) == 0 && log.st_dev == page.st_dev &&
-            log.st_ino == page.st_ino)
-            return fail_usage(err, "the report would replace the log %s; name another",
-                              logs->files[i].path);
-    return 0;
+    const struct text_list *conditions = &asked.filtering.conditions;
+    const char *id = NULL;
+    for (size_t i = 0; i < conditions->count; i++) {
+        if (strncmp(conditions->items[i], "job=", strlen("job=")) != 0)
+            continue;
+        if (id || strpbrk(conditions->items[i], "*?["))
+            return NULL;
+        id = conditions->items[i] + strlen("job=");
+    }
+    return id && *id ? id : NULL;
 }
 
-/* The run that reports on these samples says what is amiss with them. */
-static int write_samples(struct log_set *logs, struct job *job, struct error *err)
-{
-    struct filter_options filtering = {
-        .conditions = asked.filtering.conditions, .since = since, .until = until};
-    struct sink *filter = filter_new(&filtering, job->sink, err);
-    note_mute(true);
-    int status = filter && log_set_read_samples(logs, true, filter, job->out, err) >= 0 ? 0 : -1;
-    note_mute(false);
-    sink_free(filter);
-    return status;
-}
-
-/* The summary goes first, so that it is not lost with a page that cannot be written. */
 static int report(const struct investigation *investigation, struct job *job, struct error *err)
 {
     struct document document = {0};
-    int status = 0;
     if (job->writes_text || html)
         document_findings(&document, investigation, html);
-    if (job->writes_text)
-        document_add_text(writer_plain_text(job->out), &document);
-    else
-        status = findings_write_rows(investigation, job->sink, err);
-    if (status == 0)
-        status = writer_flush(job->out, err);
-    if (status == 0 && html)
-        status = document_write_page(&document, html, err);
+    int status = job->writes_text ? 0 : findings_write_rows(investigation, job->sink, err);
+    status = status < 0 ? -1 : report_deliver(&document, job, html, err);
     document_free(&document);
     return status;
 }
 
+/* By default it is the last day. The hour before shows the checks how things stood. */
+static void tell_span(struct job *job)
+{
+    double last = fmin(asked.looked.end, unix_seconds()),
+           first = isfinite(asked.looked.start) ? asked.looked.start : last - DAY_SECONDS;
+    buf_add_format(writer_plain_text(job->out), "%.0f %.0f\n", floor(first - HOUR_SECONDS),
+                   ceil(last));
+}
+
 static int run(struct job *job, struct error *err)
 {
+    if (tells_span) {
+        tell_span(job);
+        return 0;
+    }
+    struct job_record only = job_record_named(job_asked_for());
+    asked.job = only.id ? &only : NULL;
     struct investigation investigation = {.options = &asked};
     struct log_set logs;
-    note_drop_repeats();
-    for (size_t i = 0; i < remarks.count; i++)
-        names_add(&investigation.remarks, remarks.items[i]);
-    struct log_options sorting = {
-        .reading = &job->reading, .is_event_log = starts_as_event_log, .sorts_all = true};
-    int status = log_set_open(&logs, &job->operands, sorting, err);
-    for (size_t i = 0; i < logs.remarks.count; i++)
-        names_add(&investigation.remarks, logs.remarks.items[i]);
-    if (status == 0)
-        status = refuse_to_replace(&logs, err);
+    struct filter_options sampled = {
+        .conditions = asked.filtering.conditions, .since = since, .until = until};
+    int status = report_open_logs(&logs, job, html, &remarks, &investigation.remarks, err);
     if (status == 0 && writes_samples)
-        status = write_samples(&logs, job, err);
+        status = report_write_samples(&logs, &sampled, job, err);
     else if (status == 0 && (status = investigate(&investigation, &logs, job->out, err)) == 0)
         status = report(&investigation, job, err);
     log_set_free(&logs);
     investigation_free(&investigation);
+    asked.job = NULL;
     return status;
 }
 

@@ -46,6 +46,7 @@ struct detection {
     const char *verdict, *evidence, *culprit, *advice;
     const struct check *check; /* that describes the verdict, or NULL */
     const char *event;         /* its kind, as tsevents names it */
+    const char *job, *user;    /* whose process or limit it is about */
     enum service_state state;  /* of a service */
     double confidence;
     double strength;  /* how many times its threshold a score reached, or 0 */

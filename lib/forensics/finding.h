@@ -21,11 +21,16 @@ struct finding {
     bool was_drained; /* by an operator */
 
     /* By narrate(). */
-    const char *job; /* what ran then, or NULL */
+    const char *job, *user; /* that it is about, or that ran then; or NULL */
+    const char *job_words;  /* a sentence on that job */
     struct narrative_line *narrative;
     size_t narrative_length;
     struct difference reasons[MOST_RANKED];
     size_t reason_count;
+
+    /* By find_incidents(). */
+    size_t incident;      /* from 1 */
+    const char *together; /* what befell several nodes, if it is part of that; else NULL */
 };
 
 /* Zeroed means empty. */

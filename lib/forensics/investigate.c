@@ -13,9 +13,12 @@
 #include "forensics/detectors/event_logs.h"
 #include "forensics/detectors/excursions.h"
 #include "forensics/detectors/gaps.h"
+#include "forensics/detectors/given_findings.h"
 #include "forensics/detectors/model_episodes.h"
+#include "forensics/detectors/related_events.h"
 #include "forensics/detectors/sample_stage.h"
 #include "forensics/detectors/service_states.h"
+#include "forensics/job/privacy.h"
 #include "series/input/log_reading.h"
 
 enum { FEWEST_SAMPLES = 3, SAMPLES_OF_A_HINT = 20 };
@@ -34,12 +37,13 @@ static int check_coverage(struct investigation *self, struct error *err)
 {
     const struct forensics_options *options = self->options;
     size_t count = samples_in(self, options->looked);
-    if (count < FEWEST_SAMPLES && !self->has_event_logs && !self->has_states)
+    if (count < FEWEST_SAMPLES && !self->has_event_logs && !self->has_states &&
+        !self->has_findings && !is_accounted(options->job))
         return fail(err,
                     "it takes three samples to compare, and the log has %zu; give a longer one, "
                     "or check --since and --where",
                     count);
-    if (count > 0 && count < SAMPLES_OF_A_HINT)
+    if (count > 0 && count < SAMPLES_OF_A_HINT && !is_accounted(options->job))
         add_line(&self->remarks, "With only %zu samples, take this as a hint.", count);
     if (has_healthy_span(options) && samples_in(self, options->healthy) < FEWEST_SAMPLES)
         return fail(
@@ -56,7 +60,9 @@ static int read_samples(struct investigation *self, struct log_set *logs, struct
                         struct error *err)
 {
     struct sink *detections = sample_stage_new(self, true);
-    struct sink *filter = filter_new(&self->options->filtering, detections, err);
+    const struct job_record *job = self->options->job;
+    struct sink *mask = job ? privacy_stage_new(job, detections) : NULL;
+    struct sink *filter = filter_new(&self->options->filtering, mask ? mask : detections, err);
     long left_out = filter ? log_set_read_samples(logs, false, filter, out, err) : -1;
     int status = left_out < 0 ? -1 : sink_finish(detections, err);
     self->mistimed_rows += status == 0 ? (size_t)left_out : 0;
@@ -64,6 +70,7 @@ static int read_samples(struct investigation *self, struct log_set *logs, struct
         add_line(&self->remarks, "Left out %zu row%s with a wrong time, or none.",
                  self->mistimed_rows, plural(self->mistimed_rows));
     sink_free(filter);
+    sink_free(mask);
     sink_free(detections);
     return status;
 }
@@ -84,7 +91,7 @@ static int read_logs(struct investigation *self, struct log_set *logs, struct wr
         if (logs->files[i].probe.kind == LOG_OF_STATES &&
             read_state_table(self, logs, &logs->files[i], err) < 0)
             return -1;
-    if (read_events(self, logs, err) < 0)
+    if (read_events(self, logs, err) < 0 || read_given_findings(self, logs, err) < 0)
         return -1;
     if (unread_lines())
         add_line(&self->remarks, "Left out %zu line%s that could not be read.", unread_lines(),
@@ -168,12 +175,53 @@ static struct finding_list analyse_node(struct investigation *self, size_t node)
     return findings;
 }
 
+static bool is_of_job(struct finding *finding, const void *investigation)
+{
+    const struct investigation *self = investigation;
+    struct span span = span_on_node(self, finding->node);
+    bool is_record = self->options->job->nodes.count > 0;
+    /* A part that has failed may be what stops the next job. */
+    if (finding->assessment.action == ACTION_DRAIN)
+        span.start -= JOB_LOOKS_BACK;
+    span.end += node_tolerance(self, finding->node);
+    return (is_harm(finding->lead) || !is_record) && finding->span.start <= span.end &&
+           finding->span.end > span.start;
+}
+
+/* The other nodes have shown which faults were shared. */
+static void narrow_to_job(struct investigation *self)
+{
+    finding_list_filter(&self->findings, is_of_job, self);
+    find_incidents(self);
+    struct span all = span_of_job(self);
+    if (all.start < INFINITY)
+        self->extent = (struct extent){all.start, isfinite(all.end) ? all.end : self->extent.end,
+                                       self->extent.period};
+}
+
+static void set_logs_of_nodes(struct investigation *self)
+{
+    struct span looked = self->options->looked;
+    for (size_t node = 0; node < self->node_names.count; node++) {
+        const struct trace *trace = trace_of(self, node);
+        if (trace->count || self->nodes[node].log.end == 0)
+            self->nodes[node].log = (struct extent){
+                fmax(trace->count ? trace_span(trace).start : self->extent.start, looked.start),
+                fmin(self->extent.end, looked.end), trace->period};
+    }
+}
+
 static void analyse(struct investigation *self)
 {
     struct finding_list *all = &self->findings;
     job_list_finish(&self->jobs);
     find_gaps(self);
     find_excursions(self);
+    relate_events(self);
+    if (self->options->job)
+        hide_other_users(self);
+    set_logs_of_nodes(self);
+    finding_list_filter(all, is_looked_at, self);
     for (size_t node = 0; node < self->node_names.count; node++) {
         struct finding_list own = analyse_node(self, node);
         RESERVE(all->items, all->capacity, all->count + own.count + 1);
@@ -182,6 +230,9 @@ static void analyse(struct investigation *self)
         free(own.items);
     }
     rank_findings(all);
+    find_incidents(self);
+    if (self->options->job)
+        narrow_to_job(self);
     self->extent.start = fmax(self->extent.start, self->options->looked.start);
     self->extent.end = fmax(fmin(self->extent.end, self->options->looked.end), self->extent.start);
     add_context(self);

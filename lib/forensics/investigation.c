@@ -1,5 +1,7 @@
 #include "forensics/investigation.h"
 
+#include "forensics/job/privacy.h"
+
 size_t investigation_node(struct investigation *self, const char *name)
 {
     size_t known = self->node_names.count, node = names_add(&self->node_names, text_or(name, ""));
@@ -13,7 +15,9 @@ const char *investigation_text(struct investigation *self, const char *text)
 {
     if (!text || !*text)
         return NULL;
-    size_t number = names_add(&self->texts, text);
+    char *private = self->options->job ? without_long_paths(text) : NULL;
+    size_t number = names_add(&self->texts, text_or(private, text));
+    free(private);
     return self->texts.items[number];
 }
 
@@ -21,7 +25,8 @@ struct detection *investigation_add_detection(struct investigation *self, size_t
                                               struct detection detection)
 {
     const char **texts[] = {&detection.verdict, &detection.evidence, &detection.culprit,
-                            &detection.program, &detection.device};
+                            &detection.program, &detection.device,   &detection.job,
+                            &detection.user};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = investigation_text(self, *texts[i]);
     if (detection.origin != BY_MODEL)
@@ -35,8 +40,10 @@ struct job_span *investigation_add_job(struct investigation *self, size_t node, 
                                        struct span span)
 {
     char *title = mem_format("Job %s", id);
-    struct job_span job = {node, investigation_text(self, id), span,
-                           investigation_text(self, title), NULL};
+    struct job_span job = {.node = node,
+                           .id = investigation_text(self, id),
+                           .span = span,
+                           .title = investigation_text(self, title)};
     free(title);
     return job_list_add(&self->jobs, job);
 }
@@ -55,7 +62,10 @@ void investigation_free(struct investigation *self)
         free(self->nodes[i].detections.items);
         free(self->nodes[i].asked);
     }
+    incident_list_free(&self->incidents);
     finding_list_free(&self->findings);
+    free(self->given.items);
+    job_usage_free(&self->usage);
     free(self->nodes);
     job_list_free(&self->jobs);
     rules_free(&self->rules);

@@ -4,6 +4,8 @@
 
 #include "detect/check/check_result.h"
 #include "forensics/finding.h"
+#include "forensics/fleet/incidents.h"
+#include "forensics/job/usage.h"
 #include "forensics/jobs.h"
 #include "forensics/options.h"
 #include "forensics/trace.h"
@@ -14,6 +16,8 @@ struct node_record {
     struct trace trace;
     enum coverage *coverage; /* the best that each check has had; NULL if none had its signals */
     struct detection_list detections;
+    bool has_idle_samples;   /* so its log is not one of jobs alone */
+    struct extent log;       /* zeroed until the logs are read */
     struct detection *asked; /* the change that answers --around, if it is no other; or NULL */
 };
 
@@ -28,12 +32,16 @@ struct investigation {
     struct job_list jobs;
     struct ranking peers;
     const char *normal_class;
-    bool has_event_logs, has_states;
+    bool has_event_logs, has_states, has_findings;
     size_t mistimed_rows;
 
-    struct finding_list findings; /* the gravest first */
-    struct names context;         /* a line for each thing that is worth knowing, and no fault */
-    struct names remarks;         /* on how the logs were read */
+    struct job_usage usage;      /* of the job that is asked about */
+    struct detection_list given; /* one for each finding that was read as a row */
+
+    struct finding_list findings;   /* the gravest first */
+    struct incident_list incidents; /* likewise */
+    struct names context;           /* a line for each thing that is worth knowing, and no fault */
+    struct names remarks;           /* on how the logs were read */
     struct extent extent;
 };
 
@@ -59,5 +67,15 @@ static inline const struct trace *trace_of(const struct investigation *self, siz
 /* Returns the time within which two things on a node count as simultaneous. */
 static inline double node_tolerance(const struct investigation *self, size_t node)
 {
-    return self->nodes[node].trace.count ? fmax(15, 2.5 * trace_of(self, node)->period) : 60;
+    double period =
+        trace_of(self, node)->count ? trace_of(self, node)->period : self->nodes[node].log.period;
+    return trace_of(self, node)->count || period > 0 ? fmax(15, 2.5 * period) : 60;
+}
+
+/* Returns whether the finding still held when its node's log ended. */
+static inline bool is_ongoing(const struct investigation *self, const struct finding *finding)
+{
+    return span_length(finding->span) > 0 &&
+           finding->span.end >=
+               self->nodes[finding->node].log.end - node_tolerance(self, finding->node);
 }

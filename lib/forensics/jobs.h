@@ -4,6 +4,8 @@
 #include "base/names.h"
 #include "frame/keys.h"
 
+enum job_fate { JOB_NOT_FAILED, JOB_FAILED, JOB_KILLED, JOB_LOST_NODE };
+
 /* Its texts belong to the investigation. */
 struct job_span {
     size_t node;
@@ -11,6 +13,8 @@ struct job_span {
     struct span span;
     const char *title;  /* as "Job 7 (lmp) of ann" */
     const char *ending; /* as "failed after 2 h"; NULL if it is not known */
+    const char *user;   /* or NULL */
+    enum job_fate fate;
 };
 
 struct timed_job {

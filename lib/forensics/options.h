@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detect/check/rules.h"
+#include "forensics/job/record.h"
 #include "frame/keys.h"
 #include "series/conversion/signal_options.h"
 #include "stream/filter.h"
@@ -22,6 +23,8 @@ struct forensics_options {
     double window_seconds;
     const char *verdicts; /* the file of a model's predictions, or NULL */
     const char *normal_class;
+    /* If set, only this job is told of, and nothing of other users is kept. */
+    const struct job_record *job;
 };
 
 /* Returns the conditions on the node, which hold for logs other than samples too. The caller frees
@@ -38,4 +41,9 @@ static inline struct filter_options node_filter(const struct forensics_options *
 static inline bool has_healthy_span(const struct forensics_options *options)
 {
     return isfinite(options->healthy.start) || isfinite(options->healthy.end);
+}
+
+static inline bool may_tell_of_job(const struct forensics_options *options, const char *id)
+{
+    return !options->job || same_text(id, options->job->id);
 }

@@ -6,10 +6,26 @@
 /* Rows go to their series a cache line at a time. */
 enum { RECENT_ROWS = 16 };
 
+size_t metric_table_add(struct metric_table *table, const char *name, struct traced_metric metric)
+{
+    size_t known = table->names.count, number = names_add(&table->names, name);
+    if (number == known) {
+        RESIZE(table->items, known + 1)[number] = metric;
+        if (metric.class == METRIC_KNOWN)
+            table->known_columns[metric.source]++;
+    }
+    return number;
+}
+
+const char *metric_name(const struct metric_table *table, size_t metric)
+{
+    return text_or(table->items[metric].alias, table->names.items[metric]);
+}
+
 const char *metric_label(const struct metric_table *table, size_t metric)
 {
     const struct quantity *signal = table->items[metric].signal;
-    return signal ? signal->title : table->names.items[metric];
+    return signal ? signal->title : metric_name(table, metric);
 }
 
 void metric_table_free(struct metric_table *table)

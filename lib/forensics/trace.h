@@ -17,6 +17,7 @@ struct traced_metric {
     enum metric_class class;
     const struct quantity *signal; /* NULL for a column */
     size_t source;                 /* of a column, among the table's sources */
+    const char *alias;             /* to show in place of its name, or NULL */
 };
 
 /* The metrics of all nodes. The first are the quantities, by their numbers. Zeroed means empty. */
@@ -55,6 +56,10 @@ struct rows {
     size_t first, end;
 };
 
+/* Returns its number, and adds it if it is new. */
+size_t metric_table_add(struct metric_table *table, const char *name, struct traced_metric metric);
+/* Returns the name that it has in rows. */
+const char *metric_name(const struct metric_table *table, size_t metric);
 /* Returns the name by which people know the metric. */
 const char *metric_label(const struct metric_table *table, size_t metric);
 void metric_table_free(struct metric_table *table);

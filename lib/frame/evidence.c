@@ -105,3 +105,9 @@ bool verdict_lacks_data(const char *verdict)
 {
     return strcmp(verdict, VERDICT_SILENT) == 0 || strcmp(verdict, VERDICT_NO_DATA) == 0;
 }
+
+bool has_finding_columns(const struct schema *schema)
+{
+    return schema_find(schema, COLUMN_INCIDENT) && schema_find(schema, COLUMN_PREDICTED) &&
+           schema_find(schema, COLUMN_EVIDENCE);
+}

@@ -13,6 +13,7 @@ struct evidence_slots {
 #define KEY_SET_ASIDE "set_aside"
 #define COLUMN_INFO "info"
 #define COLUMN_ADVICE "advice"
+#define COLUMN_INCIDENT "incident"
 
 enum { EVIDENCE_TEXTS = 8 };
 
@@ -44,6 +45,8 @@ MUST_CHECK int evidence_add_columns(struct schema *schema, struct error *err);
 bool has_step_verdicts(const struct schema *schema);
 /* Returns whether they are like those of tsdetect and tspeers, which have a score. */
 bool has_detector_verdicts(const struct schema *schema);
+/* Returns whether they are those of tsfindings. */
+bool has_finding_columns(const struct schema *schema);
 /* Returns the assessment of a verdict that is not the normal class. Where the row states none, it
  * is a warning for a lack of data or a detector's alarm, and critical for a model's class. */
 struct assessment assess_verdict(const char *verdict, struct assessment stated, bool is_of_steps);

@@ -6,7 +6,7 @@
 #include "report/phrases.h"
 #include "text/timestamp.h"
 
-enum { TICK_PIXELS = 80, DAY = 86400, MAX_TICKS = 50, LETTER_PIXELS = 8 };
+enum { TICK_PIXELS = 80, DAY = 86400, LETTER_PIXELS = 8 };
 
 double canvas_x(const struct canvas *canvas, double time)
 {
@@ -38,7 +38,7 @@ static struct phrase clock_label(double time, double step)
     return phrase_clock(time, step >= 60 ? "%H:%M" : "%T");
 }
 
-void canvas_time_axis(const struct canvas *canvas, bool labelled)
+size_t canvas_ticks(const struct canvas *canvas, struct tick ticks[MAX_TICKS])
 {
     bool dated = is_date(canvas->start) && is_date(canvas->end);
     double least = (canvas->end - canvas->start) * TICK_PIXELS / (canvas->right - canvas->left);
@@ -48,14 +48,22 @@ void canvas_time_axis(const struct canvas *canvas, bool labelled)
                         ? (double)local.tm_gmtoff
                         : 0;
     double first = ceil((canvas->start + offset) / step) * step - offset;
-    for (int i = 0; i < MAX_TICKS && first + i * step <= canvas->end; i++) {
-        double time = first + i * step, x = canvas_x(canvas, time);
-        buf_add_format(canvas->to, "<path class=grid d=\"M%.1f %.0fV%.0f\"/>", x, canvas->top,
-                       canvas->bottom);
+    size_t count = 0;
+    for (double time; count < MAX_TICKS && (time = first + (double)count * step) <= canvas->end;)
+        ticks[count++] = (struct tick){canvas_x(canvas, time),
+                                       dated ? clock_label(time, step) : phrase_number(time, 0)};
+    return count;
+}
+
+void canvas_time_axis(const struct canvas *canvas, bool labelled)
+{
+    struct tick ticks[MAX_TICKS];
+    for (size_t i = 0, count = canvas_ticks(canvas, ticks); i < count; i++) {
+        buf_add_format(canvas->to, "<path class=grid d=\"M%.1f %.0fV%.0f\"/>", ticks[i].x,
+                       canvas->top, canvas->bottom);
         if (labelled)
-            buf_add_format(canvas->to, "<text class=mid x=%.1f y=%.0f>%s</text>", x,
-                           canvas->bottom + 15,
-                           (dated ? clock_label(time, step) : phrase_number(time, 0)).text);
+            buf_add_format(canvas->to, "<text class=mid x=%.1f y=%.0f>%s</text>", ticks[i].x,
+                           canvas->bottom + 15, ticks[i].label.text);
     }
 }
 
@@ -81,21 +89,28 @@ void canvas_mark(const struct canvas *canvas, struct span span, const char *clas
     buf_add_text(canvas->to, "</g>");
 }
 
+static void mark_entry(const struct canvas *canvas, const struct document *document, size_t number,
+                       struct span span)
+{
+    const struct entry *entry = &document->entries[number - 1];
+    char *title =
+        mem_format("%zu. %s, %s", number, entry->verdict, phrase_entry_span(document, entry).text);
+    buf_add_format(canvas->to, "<a href=\"#%s\">", entry_anchor(document, number).text);
+    canvas_mark(canvas, span, entry->colour, title, phrase_number((double)number, 0).text);
+    buf_add_text(canvas->to, "</a>");
+    free(title);
+}
+
 /* The first are drawn last, over the others. */
 void canvas_entries(const struct canvas *canvas, const struct document *document, const char *node)
 {
     for (int is_standing = 1; is_standing >= 0; is_standing--) {
         for (size_t i = document->count; i > 0; i--) {
             const struct entry *entry = &document->entries[i - 1];
-            if (!same_text(entry->node, node) || entry->is_standing != is_standing)
-                continue;
-            char *title = mem_format("%zu. %s, %s", i, entry->verdict,
-                                     phrase_entry_span(document, entry).text);
-            buf_add_format(canvas->to, "<a href=\"#%c%zu\">", entry->is_detailed ? 'e' : 'r', i);
-            canvas_mark(canvas, entry->span, entry->colour, title,
-                        phrase_number((double)i, 0).text);
-            buf_add_text(canvas->to, "</a>");
-            free(title);
+            const struct span *span;
+            for (size_t at = 0;
+                 entry->is_standing == is_standing && (span = entry_next_span(entry, node, &at));)
+                mark_entry(canvas, document, i, *span);
         }
     }
 }
@@ -104,11 +119,14 @@ void canvas_shade(const struct canvas *canvas, const struct document *document, 
                   const struct entry *own)
 {
     for (const struct entry *e = document->entries; e < document->entries + document->count; e++) {
-        if (!same_text(e->node, node) || (e != own && e->is_standing) ||
-            shared_length(e->span, (struct span){canvas->start, canvas->end}) < 0)
-            continue;
-        char *classes = mem_format("shade %s", e->colour);
-        canvas_span(canvas, e->span.start, e->span.end, !own || e == own ? classes : "other");
-        free(classes);
+        const struct span *span;
+        for (size_t at = 0;
+             (e == own || !e->is_standing) && (span = entry_next_span(e, node, &at));) {
+            if (shared_length(*span, (struct span){canvas->start, canvas->end}) < 0)
+                continue;
+            char *classes = mem_format("shade %s", e->colour);
+            canvas_span(canvas, span->start, span->end, !own || e == own ? classes : "other");
+            free(classes);
+        }
     }
 }

@@ -9,10 +9,19 @@ struct canvas {
     double start, end;               /* the times at its sides */
 };
 
+enum { MAX_TICKS = 50 };
+
+struct tick {
+    double x;
+    struct phrase label;
+};
+
 /* Returns the x coordinate of a time, clamped to the frame. */
 double canvas_x(const struct canvas *canvas, double time);
 /* Returns the smallest of 1, 2 or 5 times a power of ten that is at least `least`. */
 double round_step(double least);
+/* Finds the round times within the frame, and returns their number. */
+size_t canvas_ticks(const struct canvas *canvas, struct tick ticks[MAX_TICKS]);
 /* Draws grid lines at round times, with labels below the frame if `labelled`. */
 void canvas_time_axis(const struct canvas *canvas, bool labelled);
 /* Draws a full-height rectangle with these CSS classes, at least wide enough to see. */

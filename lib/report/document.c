@@ -16,10 +16,38 @@ void add_line(struct names *lines, const char *format, ...)
     free(line);
 }
 
+struct list *document_add_list(struct document *document, const char *heading, const char *if_empty)
+{
+    struct list *list = &document->lists[document->list_count++];
+    *list = (struct list){.heading = heading, .if_empty = if_empty};
+    return list;
+}
+
+void list_add_item(struct list *list, const char *text, size_t entry)
+{
+    RESERVE(list->items, list->capacity, list->count + 1)
+    [list->count] = (struct list_item){text, entry};
+    list->count++;
+}
+
+const struct span *entry_next_span(const struct entry *entry, const char *node, size_t *at)
+{
+    if (entry->part_count == 0 || !node)
+        return (*at)++ == 0 && (!node || same_text(entry->node, node)) ? &entry->span : NULL;
+    while (*at < entry->part_count)
+        if (same_text(entry->parts[(*at)++].node, node))
+            return &entry->parts[*at - 1].span;
+    return NULL;
+}
+
 void document_free(struct document *document)
 {
-    for (size_t i = 0; i < document->count; i++)
+    for (size_t i = 0; i < document->count; i++) {
         free(document->entries[i].figures);
+        free(document->entries[i].parts);
+    }
+    for (size_t i = 0; i < document->list_count; i++)
+        free(document->lists[i].items);
     free(document->entries);
     names_free(&document->remarks);
     names_free(&document->context);
@@ -42,11 +70,19 @@ char *entry_name(const struct document *document, const struct entry *entry)
 {
     struct buf name = {0};
     buf_add_text(&name, entry->verdict);
-    if (entry->culprit)
+    if (entry->culprit && !entry->hosts)
         buf_add_format(&name, " (%s)", entry->culprit);
     if (document->has_nodes)
-        buf_add_format(&name, " on %s", entry->node);
+        buf_add_format(&name, " on %s", text_or(entry->hosts, entry->node));
     return buf_text(&name);
+}
+
+struct phrase entry_anchor(const struct document *document, size_t number)
+{
+    struct phrase anchor;
+    bool is_detailed = number <= document->count && document->entries[number - 1].is_detailed;
+    snprintf(anchor.text, sizeof anchor.text, "%c%zu", is_detailed ? 'e' : 'r', number);
+    return anchor;
 }
 
 struct phrase phrase_entry_span(const struct document *document, const struct entry *entry)

@@ -24,11 +24,11 @@ int episode_row_write(const struct episode_row *episode, const struct schema *sc
                       struct sink *out, struct error *err)
 {
     enum { KEYS = 3 };
-    struct field fields[KEYS + 1 + SHOWN_METRICS * REASON_PARTS + EVIDENCE_TEXTS] = {
+    struct field fields[KEYS + 1 + SHOWN_METRICS * REASON_PARTS + EVIDENCE_TEXTS + MORE_COLUMNS] = {
         {*episode->node ? episode->node : NULL, NAN},
         {NULL, episode->span.start},
         {NULL, episode->span.end}};
-    double numbers[1 + SHOWN_METRICS * REASON_PARTS];
+    double numbers[1 + SHOWN_METRICS * REASON_PARTS + MORE_COLUMNS];
     struct prediction row = {&layout, fields + KEYS, numbers};
     prediction_set_verdict(&row, episode->verdict, episode->confidence);
     for (size_t i = 0; i < SHOWN_METRICS; i++)
@@ -39,5 +39,10 @@ int episode_row_write(const struct episode_row *episode, const struct schema *sc
                                    .assessment = episode->assessment,
                                    .advice = episode->advice},
                  &slots, fields, (union cell *)numbers);
+    for (size_t first = slots.advice + 1, i = first;
+         slots.advice != NOT_FOUND && i < schema->field_count; i++)
+        fields[i] = episode->more_fields[i - first];
+    memcpy(numbers + prediction_number_count(&layout), episode->more_numbers,
+           sizeof episode->more_numbers);
     return sink_row(out, &(struct row){schema, fields, as_cells(numbers)}, err);
 }

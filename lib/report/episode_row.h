@@ -6,7 +6,7 @@
 #include "frame/prediction.h"
 #include "frame/sink.h"
 
-enum { SHOWN_METRICS = 4 };
+enum { SHOWN_METRICS = 4, MORE_COLUMNS = 4 };
 
 struct episode_row {
     const char *node; /* empty for none */
@@ -17,6 +17,9 @@ struct episode_row {
     size_t reason_count;
     const char *evidence, *culprit, *advice; /* any may be NULL */
     struct assessment assessment;
+    /* For the columns that the caller has added to the schema. */
+    struct field more_fields[MORE_COLUMNS];
+    double more_numbers[MORE_COLUMNS];
 };
 
 /* `normal` names the normal class. Returns NULL on an error. */

@@ -2,11 +2,7 @@
 
 #include "text/escape.h"
 
-const char html_head[] =
-    "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-    "'unsafe-inline'\">\n"
-    "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+static const char styles[] =
     "<style>\n"
     ":root{color-scheme:light "
     "dark;--page:#f5f6f8;--card:#fff;--ink:#1c2430;--quiet:#5d6878;--rule:#e2e6ec;--good:#2f9e63}\n"
@@ -46,8 +42,30 @@ const char html_head[] =
     ".story td{border:0;padding:2px 14px 2px 0}.story td:first-child{width:1%;color:var(--quiet)}\n"
     ".next{margin-top:8px}.lane{fill:var(--ink);font-size:12px}.job{--c:var(--quiet);opacity:.35}\n"
     "ul{margin:8px 0 0;padding-left:20px}.wide{overflow-x:auto}.wide svg{min-width:720px}\n"
-    "@media print{body{padding:0;background:none}section{border-color:#bbb}}\n"
+    ".lists{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr));gap:0 "
+    "16px}\n"
+    "h1.sentence{font-size:21px;line-height:1.3}.hosts{width:11em;min-width:7em;overflow-wrap:"
+    "anywhere}.gist{min-width:12em;overflow-wrap:anywhere}\n"
+    ".peer path{stroke:var(--quiet);stroke-opacity:.6}.odd path{stroke:#d9482b}.odd "
+    ".line{stroke-width:2}\n"
+    ".asked path{stroke:var(--good);stroke-dasharray:5 4}.asked .dots{display:none}\n"
+    "@media "
+    "print{body{padding:0;background:none}section{border-color:#bbb}section.long{break-inside:auto}"
+    "tr{break-inside:avoid}.list,.wide{overflow:visible}.wide svg{min-width:0}.list "
+    "table{font-size:11px}"
+    ".whole::details-content{content-visibility:visible}}\n"
     "</style>\n";
+
+void add_html_head(struct buf *to, const char *script_hash)
+{
+    buf_add_text(to, "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+                     "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+                     "style-src 'unsafe-inline'");
+    if (script_hash)
+        buf_add_format(to, "; script-src 'sha256-%s'", script_hash);
+    buf_add_text(to, "\">\n<meta name=viewport content=\"width=device-width, initial-scale=1\">\n");
+    buf_add_text(to, styles);
+}
 
 void add_html_text(struct buf *to, const char *text)
 {

@@ -3,8 +3,9 @@
 
 #include "base/buf.h"
 
-/* The start of a page, with its styles and before its title. */
-extern const char html_head[];
+/* Adds the start of a page, with its styles and before its title. The page may run the one script
+ * that has this SHA-256, in Base64; or with NULL, none. */
+void add_html_head(struct buf *to, const char *script_hash);
 
 /* Adds the text, escaped so that it is safe between tags and within a quoted attribute. */
 void add_html_text(struct buf *to, const char *text);

@@ -23,7 +23,8 @@ static double plot_y(const struct plot *plot, double value)
 void plot_gather(struct plot *plot, const double *samples, size_t count, size_t stride,
                  size_t place, double period, double shift)
 {
-    double most = (plot->canvas.right - plot->canvas.left) * POINTS_A_PIXEL;
+    double most =
+        (plot->canvas.right - plot->canvas.left) * POINTS_A_PIXEL / fmax(plot->coarseness, 1);
     double width = (double)count > most ? (plot->canvas.end - plot->canvas.start) / most : 0;
     double opened = -INFINITY, latest = -INFINITY, members = 0;
     plot->points = NEW(struct point, count);

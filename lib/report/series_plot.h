@@ -7,7 +7,8 @@
 /* Zeroed, but for the canvas, at the start. The caller frees `points`. */
 struct plot {
     struct canvas canvas;
-    double low, high; /* the values at the frame's bottom and top */
+    double low, high;  /* the values at the frame's bottom and top */
+    double coarseness; /* above 1, it has so many times fewer points */
     struct point *points;
     size_t count;
 };

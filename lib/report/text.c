@@ -8,6 +8,7 @@ enum {
     NARRATIVE_LINES = 5,
     FIGURE_LINES = 3,
     CONTEXT_LINES = 6,
+    LIST_LINES = 4,
 };
 
 static void add_between(struct buf *to, const char *before, const char *text, const char *after)
@@ -66,6 +67,8 @@ static void add_entry(struct buf *to, const struct document *document, size_t nu
     buf_add_format(to, ", %s\n", phrase_entry_span(document, entry).text);
     if (!in_full)
         return;
+    add_between(to, "   ", entry->summary, ". ");
+    add_between(to, "On ", entry->summary ? entry->node : NULL, ":\n");
     add_narrative(to, document, entry);
     add_figures(to, entry,
                 document->is_ranked && !document->is_of_instant ? FIGURE_LINES : SIZE_MAX);
@@ -93,16 +96,37 @@ static void add_entries(struct buf *to, const struct document *document)
                        document->count + document->left_out - shown);
 }
 
+static void add_list(struct buf *to, const struct document *document, const struct list *list)
+{
+    size_t shown = document->is_of_job ? list->count : min_size(list->count, LIST_LINES);
+    if (list->count == 0 && list->if_empty)
+        buf_add_format(to, "%s: %s.\n", list->heading, list->if_empty);
+    else if (list->count > 0)
+        buf_add_format(to, "%s:\n", list->heading);
+    for (size_t i = 0; i < shown; i++) {
+        add_between(to, "   ", list->items[i].text, "");
+        if (list->items[i].entry)
+            buf_add_format(to, " (%zu)", list->items[i].entry);
+        buf_add_char(to, '\n');
+    }
+    if (shown < list->count)
+        buf_add_format(to, "   and %zu more, on the page\n", list->count - shown);
+}
+
 void document_add_text(struct buf *to, const struct document *document)
 {
     const struct extent *extent = document->extent;
     add_printable_text(to, document->headline);
     if (!document->is_of_instant && isfinite(extent->start) && extent->start < extent->end)
-        buf_add_format(to, ", %s", phrase_span(extent, extent->start, extent->end, NAN).text);
+        buf_add_format(to, document->is_of_job ? "\n%s" : ", %s",
+                       phrase_span(extent, extent->start, extent->end, NAN).text);
     buf_add_char(to, '\n');
     for (size_t i = 0; i < document->remarks.count; i++)
         add_between(to, "", document->remarks.items[i], "\n");
     buf_add(to, document->text_overview.data, document->text_overview.length);
+    buf_add_text(to, document->list_count ? "\n" : "");
+    for (size_t i = 0; i < document->list_count; i++)
+        add_list(to, document, &document->lists[i]);
     add_entries(to, document);
     size_t context = min_size(document->context.count, CONTEXT_LINES);
     for (size_t i = 0; i < context; i++)

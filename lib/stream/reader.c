@@ -20,7 +20,8 @@ struct reader {
     struct file_overlap overlap;
     struct schema *latest;    /* the schema that the source gave last */
     struct schema *announced; /* the schema of the latest header, which is equal to that */
-    struct row waiting;       /* a row that was held back so that its header could go first */
+    struct key_slots keys;
+    struct row waiting; /* a row that was held back so that its header could go first */
 };
 
 struct reader *reader_new(const char *const *paths, size_t count, const char *name,
@@ -143,6 +144,16 @@ static bool update_header(struct reader *reader, const struct schema *schema)
     return true;
 }
 
+/* A source may give some of the rows that it could have left out, which would look like strays. */
+static bool is_needed(const struct reader *reader, const struct row *row)
+{
+    const struct span *needed = reader->options->needed_span;
+    if (!needed)
+        return true;
+    struct span span = row_span(row, &reader->keys);
+    return !(span.end < needed->start || span.start > needed->end);
+}
+
 enum read_status reader_next_of_file(struct reader *reader, bool wait, struct row *row,
                                      struct error *err)
 {
@@ -162,8 +173,12 @@ enum read_status reader_next_of_file(struct reader *reader, bool wait, struct ro
                                : set_keys_bind(&reader->set_keys, row->schema, err)) < 0)
             return reader_locate(reader, err);
         row->schema = reader->set_keys.schema;
-        if (changed)
+        if (changed) {
             file_overlap_bind(&reader->overlap, row->schema);
+            reader->keys = key_slots_of(row->schema);
+        }
+        if (status == READ_OK && !is_needed(reader, row))
+            status = READ_HEADER;
         if (status == READ_OK && reader->options->wide)
             file_overlap_add(&reader->overlap, row);
         if (changed && status == READ_OK)

@@ -83,6 +83,7 @@ def main() -> None:
         watch = ROOT / "pipelines" / "watch"
         programs = {
             "vitals-watch": start(stack, watch, "/proc", "--prometheus", verdicts),
+            "with a history": start(stack, watch, "/proc", "--history", SCRATCH / "history"),
             "atop": start(stack, "env", "ATOPACCT=", "atop", "-w", SCRATCH / "atop.raw", "1"),
             "node_exporter": start(
                 stack,
@@ -121,6 +122,9 @@ def main() -> None:
     for peer in "atop", "node_exporter":
         targets.at_least(f"CPU time of {peer} over ours", cost[peer] / cost["vitals-watch"], 2)
         targets.at_least(f"memory of {peer} over ours", mib[peer] / mib["vitals-watch"], 1)
+    for name in "vitals-watch", "with a history":
+        targets.at_most(f"CPU time over node_exporter's, {name}", cost[name] / cost["node_exporter"], 1)
+        targets.at_most(f"memory, {name}", mib[name], 10, " MiB")
     targets.exit()
 
 

@@ -156,3 +156,16 @@ int nvmlDeviceGetComputeRunningProcesses_v2(uintptr_t gpu, unsigned *count, unsi
         *first_process = pid;
     return SUCCESS;
 }
+
+/* Only the benchmark's peers ask for these. */
+int nvmlSystemGetDriverVersion(char *text, unsigned size)
+{
+    snprintf(text, size, "550.54");
+    return SUCCESS;
+}
+
+int nvmlDeviceGetName(uintptr_t gpu, char *text, unsigned size)
+{
+    snprintf(text, size, "H100");
+    return look_up(gpu, "lost") > 0 ? GPU_LOST : SUCCESS;
+}

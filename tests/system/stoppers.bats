@@ -9,7 +9,33 @@ teardown() { kill "$watch" ${job:+"$job"}; }
 
 # ranks COUNT [COMMAND]...: they write their steps, and deadlock once there is a file `deadlock`.
 ranks() {
-    mpicc -o ranks "$BATS_TEST_DIRNAME/ranks.c"
+    # Open MPI uses the loopback only if that is the one address.
+    ip address del 127.0.0.2/8 dev lo 2>/dev/null || true
+    mpicc -o ranks -x c - <<'END'
+#include <mpi.h>
+#include <stdio.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    int rank, stops = 0;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    FILE *steps = rank == 0 ? fopen("steps", "w") : NULL;
+    for (int step = 0; !stops; step++) {
+        for (double start = MPI_Wtime(); MPI_Wtime() < start + 2;)
+            continue;
+        if (steps) {
+            fprintf(steps, "step %d\n", step);
+            fflush(steps);
+            stops = access("deadlock", F_OK) == 0;
+        }
+        MPI_Bcast(&stops, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    }
+    MPI_Recv(&stops, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+END
     timeout 400 "${@:2}" mpirun --oversubscribe --bind-to none -np "$1" ./ranks </dev/null >/dev/null 2>&1 3>&- &
     job=$!
 }

@@ -4,6 +4,7 @@
 #include "text/units.h"
 
 #define STARTED "started on "
+#define EXIT_CODE ", with exit code "
 
 static const struct assessment routine = {SEVERITY_INFO, SCOPE_JOB, ACTION_NONE};
 static const struct assessment failure = {SEVERITY_WARNING, SCOPE_JOB, ACTION_NONE};
@@ -66,6 +67,26 @@ size_t job_title_length(const char *evidence)
     return length;
 }
 
+const char *job_title_user(const char *title)
+{
+    const char *space = strrchr(title, ' ');
+    return space && space - title > 3 && strncmp(space - 3, " of", 3) == 0 && !strchr(space, ')')
+               ? space + 1
+               : NULL;
+}
+
+const char *job_ending_words(const char *state)
+{
+    return ending_of(state)->words;
+}
+
+bool job_was_killed(const char *evidence)
+{
+    const char *code = strrchr(evidence, ',');
+    return code && strncmp(code, EXIT_CODE, strlen(EXIT_CODE)) == 0 &&
+           sacct_signal(code + strlen(EXIT_CODE)) != 0;
+}
+
 int emit_job_events(const struct sacct_job *job, const struct names *nodes, struct event_sink sink,
                     struct error *err)
 {
@@ -88,7 +109,7 @@ int emit_job_events(const struct sacct_job *job, const struct names *nodes, stru
         add_between(&text, "", ending->words, " after ");
         add_rounded_duration(&text, job->span.end - job->span.start);
         if (!same_text(job->exit_code, "0:0"))
-            add_between(&text, ", with exit code ", job->exit_code, "");
+            add_between(&text, EXIT_CODE, job->exit_code, "");
         event.time = job->span.end;
         event.texts[EVENT_KIND] = "job-end";
         event_assess(&event, *ending->assessment);

@@ -203,6 +203,19 @@ bool messages_have_ending(const struct messages *messages, const char *kind)
     return false;
 }
 
+bool messages_name_process(const struct messages *messages, const char *kind)
+{
+    bool is_known = false;
+    for (const struct message *m = messages->items; m < messages->items + messages->count; m++) {
+        if (!same_text(m->type.kind, kind))
+            continue;
+        if (strstr(m->pattern, "%c") || strstr(m->pattern, "%p") || m->role >= MESSAGE_OOM_START)
+            return true;
+        is_known = true;
+    }
+    return !is_known;
+}
+
 void messages_free(struct messages *messages)
 {
     free(messages->items);

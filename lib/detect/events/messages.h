@@ -70,4 +70,6 @@ MUST_CHECK int message_parser_close(struct message_parser *parser, struct error 
 const char *messages_ending(const struct messages *messages, const char *kind, const char *verdict);
 /* Returns whether an event of this kind ends some other. */
 bool messages_have_ending(const struct messages *messages, const char *kind);
+/* Returns whether an event of this kind may name a process, as one of an unknown kind may. */
+bool messages_name_process(const struct messages *messages, const char *kind);
 void messages_free(struct messages *messages);

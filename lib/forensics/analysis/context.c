@@ -163,14 +163,15 @@ static void add_jobs(struct investigation *investigation)
     const struct job_span *last = NULL;
     for (size_t i = 0; i < investigation->jobs.count; i++) {
         const struct job_span *job = &investigation->jobs.items[i];
-        if (shared_length(job->span, (struct span){investigation->extent.start,
+        if (may_tell_of_job(investigation->options, job->id) &&
+            shared_length(job->span, (struct span){investigation->extent.start,
                                                    investigation->extent.end}) > 0) {
             names_add(&ids, job->id);
             last = job;
         }
     }
     if (ids.count == 1 && last &&
-        !(investigation->findings.count > 0 && investigation->findings.items[0].job))
+        !(investigation->findings.count > 0 && investigation->findings.items[0].job_words))
         add_line(&investigation->context, "%s %s.", last->title, text_or(last->ending, "ran"));
     else if (ids.count > 1)
         add_line(&investigation->context, "%zu jobs ran, from %s to %s.", ids.count, ids.items[0],

@@ -217,21 +217,33 @@ static void choose_reasons(const struct investigation *investigation, struct fin
         add_reason(&investigation->metrics, finding, &lead->reasons[i]);
 }
 
-static void name_job(struct investigation *investigation, struct finding *finding)
+/* Returns the job that the finding's start overlaps most, of this name if one is given. */
+static const struct job_span *job_at_onset(const struct investigation *investigation,
+                                           const struct finding *finding, const char *id)
 {
     struct span onset = {finding->span.start,
                          finding->span.start + fmax(span_length(finding->span) / 2, 1e-3)};
     const struct job_span *best = NULL;
     struct timed_jobs near = jobs_near(&investigation->jobs, finding->node, onset);
     for (const struct timed_job *at = near.first; at < near.end; at++)
-        if (shared_length(at->job->span, onset) >= 0 &&
+        if (shared_length(at->job->span, onset) >= 0 && (!id || same_text(at->job->id, id)) &&
             (!best || shared_length(at->job->span, onset) > shared_length(best->span, onset)))
             best = at->job;
-    if (!best)
+    return best;
+}
+
+static void name_job(struct investigation *investigation, struct finding *finding)
+{
+    const struct job_record *asked = investigation->options->job;
+    const struct job_span *job =
+        job_at_onset(investigation, finding, asked ? asked->id : finding->lead->job);
+    finding->job = job ? job->id : finding->lead->job;
+    finding->user = text_or(job ? job->user : NULL, finding->lead->user);
+    if (!job)
         return;
-    char *words = mem_format("%s was running%s%s", best->title, best->ending ? ", and " : "",
-                             text_or(best->ending, ""));
-    finding->job = investigation_text(investigation, words);
+    char *words = mem_format("%s was running%s%s", job->title, job->ending ? ", and " : "",
+                             text_or(job->ending, ""));
+    finding->job_words = investigation_text(investigation, words);
     free(words);
 }
 

@@ -45,6 +45,18 @@ static double gap_recurs_in(const struct detection_list *list, const struct dete
     return 0;
 }
 
+/* A metric may be as high at that hour each day for other reasons than this fault. */
+static bool fault_recurs(const struct detection_list *list, const struct detection *own,
+                         const struct schedule *schedule)
+{
+    size_t count = 1;
+    FOR_EACH_DETECTION(other, list)
+        count +=
+            other->verdict == own->verdict && shared_length(other->span, own->span) < 0 &&
+            keeps_schedule(schedule, other->span.start, own->span.start, span_length(own->span));
+    return count >= schedule->fewest;
+}
+
 /* Returns how often the detection is seen at its place in the schedule, or 0 if that is under half
  * of the times, or if it is seen as much halfway between them. */
 static size_t count_recurrences(const struct trace *trace, const struct detection_list *list,
@@ -113,9 +125,12 @@ void suppress_scheduled(struct investigation *investigation, size_t node,
         for (size_t i = 0; i < COUNT_OF(schedules) && may_be_routine(detection); i++) {
             size_t count =
                 count_recurrences(trace_of(investigation, node), list, detection, &schedules[i]);
-            if (count == 0)
+            if (count == 0 ||
+                (detection->origin < BY_GAP && !fault_recurs(list, detection, &schedules[i])))
                 continue;
-            say_schedule(investigation, node, detection, &schedules[i], count);
+            /* Jobs change the load at all hours, so some changes keep a schedule by chance. */
+            if (!is_unnamed(detection) || investigation->jobs.count == 0)
+                say_schedule(investigation, node, detection, &schedules[i], count);
             detection->disposition = SCHEDULED;
         }
     }

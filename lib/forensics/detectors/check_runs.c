@@ -9,7 +9,7 @@ struct part {
     const struct condition *condition;
     struct assessment assessment;
     double seconds;
-    char *evidence, *culprit, *program, *device; /* the latest */
+    char *evidence, *culprit, *program, *device, *job, *user; /* the latest */
 };
 
 /* The time for which a check has held, either at info or as a fault. */
@@ -41,6 +41,8 @@ static void part_free(struct part *part)
     free(part->culprit);
     free(part->program);
     free(part->device);
+    free(part->job);
+    free(part->user);
     *part = (struct part){0};
 }
 
@@ -83,6 +85,8 @@ static void close_interval(struct check_runs *self, size_t at, struct interval *
                                          condition->sustains == NO_OPERATION,
                            .program = worst->program,
                            .device = worst->device,
+                           .job = worst->job,
+                           .user = worst->user,
                            .run = run->number + 1,
                            .is_rise = interval->is_rise,
                            .kept_until = interval->span.end});
@@ -119,6 +123,8 @@ static struct part *find_part(struct interval *interval, const struct check_resu
     part->assessment = result->assessment;
     part->program = mem_strdup(result->process.name);
     part->device = mem_strdup(result->device);
+    part->job = mem_strdup(result->job);
+    part->user = mem_strdup(result->process.user);
     return part;
 }
 

@@ -79,6 +79,7 @@ static void take_job(struct investigation *investigation, size_t node, const str
     if (same_text(event->texts[EVENT_KIND], "job-start")) {
         char *title = mem_text(words, job_title_length(words));
         job->title = text_or(investigation_text(investigation, title), job->title);
+        job->user = job_title_user(job->title);
         job->span.start = event->time;
         free(title);
     } else {
@@ -86,6 +87,11 @@ static void take_job(struct investigation *investigation, size_t node, const str
         job->ending =
             strncmp(words, job->title, length) == 0 && words[length] ? words + length + 1 : "ended";
         job->span.end = event->time;
+        struct assessment assessment = event_assessment(event);
+        job->fate = !is_fault(assessment)                                         ? JOB_NOT_FAILED
+                    : assessment.scope == SCOPE_NODE                              ? JOB_LOST_NODE
+                    : job_was_killed(words) || assessment.action == ACTION_NOTIFY ? JOB_KILLED
+                                                                                  : JOB_FAILED;
     }
 }
 
@@ -114,6 +120,7 @@ static void add_event_detection(struct investigation *investigation, size_t node
                                   .evidence = event->texts[EVENT_EVIDENCE],
                                   .culprit = event->texts[EVENT_CULPRIT],
                                   .event = event->texts[EVENT_KIND],
+                                  .job = event->texts[EVENT_JOB],
                                   .confidence = severity_confidence(assessment.severity),
                                   .is_instant = true};
     const struct trace *trace = trace_of(investigation, node);
@@ -129,6 +136,21 @@ static void add_event_detection(struct investigation *investigation, size_t node
     free(undated);
 }
 
+/* A server that a node has lost stays so until the node says that it is back. */
+static void end_outages(struct investigation *investigation, size_t node, const struct event *event)
+{
+    enum { MOST_COMPARED = 64 };
+    const struct detection_list *list = &investigation->nodes[node].detections;
+    for (size_t back = 1; back <= min_size(list->count, MOST_COMPARED); back++) {
+        struct detection *open = &list->items[list->count - back];
+        if (open->origin == BY_EVENT && open->span.start == open->span.end &&
+            open->span.end < event->time && open->culprit == event->texts[EVENT_CULPRIT] &&
+            same_text(messages_ending(&investigation->rules.messages, open->event, open->verdict),
+                      event->texts[EVENT_KIND]))
+            open->span.end = event->time;
+    }
+}
+
 static void take_event(struct service_states *states, size_t node, const struct event *event)
 {
     const char *kind = event->texts[EVENT_KIND];
@@ -139,6 +161,8 @@ static void take_event(struct service_states *states, size_t node, const struct 
         take_state(states, node, event);
     else if (is_notable || same_text(kind, "downtime") || same_text(kind, "machine-check"))
         add_event_detection(states->investigation, node, event);
+    else if (event_assessment(event).scope == SCOPE_SHARED)
+        end_outages(states->investigation, node, event);
 }
 
 /* syslog and kern.log both have the kernel's lines, with stamps that may be a second apart. */

@@ -114,6 +114,8 @@ static double due_end(const struct investigation *investigation, size_t node, st
                       struct span together)
 {
     struct span own = trace_span(trace_of(investigation, node));
+    if (investigation->nodes[node].has_idle_samples && starts_with(own, together))
+        return together.end;
     const struct job_span *end = investigation->jobs.items + investigation->jobs.count,
                           *last = NULL;
     for (const struct job_span *job = investigation->jobs.items; job != end; job++)

@@ -8,7 +8,7 @@
 #include "forensics/detectors/trace_stage.h"
 
 /* In the order in which they get a row, and are finished. */
-enum { CHECKS, TRACES, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
+enum { CHECKS, TRACES, USAGE, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
 
 struct fan_out {
     struct sink sink;
@@ -85,6 +85,8 @@ struct sink *sample_stage_new(struct investigation *investigation, bool runs_det
     const struct converter *converter;
     self->stages[CHECKS] = check_runs_new(investigation, &converter);
     self->stages[TRACES] = trace_stage_new(investigation, converter);
+    if (investigation->options->job)
+        self->stages[USAGE] = usage_stage_new(investigation, converter);
     if (runs_detectors)
         add_detectors(self, investigation);
     return &self->sink;

@@ -91,6 +91,15 @@ static void add_blame(struct score_runs *self, struct score_run *alarm, const st
                                 false};
 }
 
+/* The name of a column, unlike a signal's, may hold another user's. */
+static const char *sentence_of(const struct score_runs *self, const struct row *row)
+{
+    const char *metric = row_text(row, self->reasons[0][REASON_METRIC]->slot);
+    if (self->investigation->options->job && (!metric || signal_find(metric) == NOT_FOUND))
+        return self->origin == BY_PEERS ? "It was unlike the job's other nodes" : NULL;
+    return row_evidence(row, &self->evidence).sentence;
+}
+
 /* An alarm outlasts its cause, so the detection ends with the last score above the threshold. */
 static void extend_alarm(struct score_runs *self, struct score_run *alarm, const struct row *row)
 {
@@ -113,7 +122,7 @@ static void extend_alarm(struct score_runs *self, struct score_run *alarm, const
         alarm->detection.strength = strength;
         alarm->detection.confidence = row_number(row, self->columns.confidence);
         free(alarm->evidence);
-        alarm->evidence = mem_strdup(evidence.sentence);
+        alarm->evidence = mem_strdup(sentence_of(self, row));
     }
     for (size_t i = 0; i < MOST_BLAMED; i++)
         add_blame(self, alarm, row, self->reasons[i]);
@@ -136,7 +145,7 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     double score = row_number(row, self->columns.anomaly_score);
     if (self->origin == BY_PEERS && counts && !isnan(score))
         ranking_add(&self->investigation->peers, text_or(name, ""), span_length(span), is_alarm,
-                    score, row_evidence(row, &self->evidence).sentence);
+                    score, sentence_of(self, row));
     if (!is_alarm || span.start < self->alarms[node].detection.span.start)
         close_alarm(self, &self->alarms[node]);
     if (is_alarm)

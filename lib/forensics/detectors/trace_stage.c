@@ -1,6 +1,7 @@
 #include "forensics/detectors/trace_stage.h"
 
 #include "collector/sysstat/pidstat.h"
+#include "forensics/job/privacy.h"
 #include "frame/leaders.h"
 #include "series/steps/changing_cells.h"
 #include "series/steps/metric_means.h"
@@ -51,17 +52,6 @@ struct trace_stage {
     bool is_late; /* the header comes in the middle of a node's log */
 };
 
-static size_t add_metric(struct metric_table *table, const char *name, struct traced_metric metric)
-{
-    size_t known = table->names.count, number = names_add(&table->names, name);
-    if (number == known) {
-        RESIZE(table->items, known + 1)[number] = metric;
-        if (metric.class == METRIC_KNOWN)
-            table->known_columns[metric.source]++;
-    }
-    return number;
-}
-
 static size_t add_source(struct metric_table *table, const char *column)
 {
     size_t known = table->sources.count, source = names_add(&table->sources, metric_source(column));
@@ -94,9 +84,11 @@ static void bind_column(struct trace_stage *stage, const struct schema *schema,
     struct traced_metric metric = {.class = nature_is_known(found.nature) ? METRIC_KNOWN
                                                                           : METRIC_UNKNOWN,
                                    .source = add_source(table, column->name)};
+    if (options->job)
+        metric.alias = metric_without_labels(stage->investigation, column->name);
     stage->column_count++;
     stage->columns[column->slot] = (struct traced_column){
-        column, add_metric(table, column->name, metric),
+        column, metric_table_add(table, column->name, metric),
         column_nature_of(column, &found, &options->counters), found.size_unit};
 }
 
@@ -211,6 +203,7 @@ static void follow_job(struct investigation *investigation, struct node *node, c
 {
     /* LDMS writes 0 where no job runs. */
     job = same_text(job, "0") ? NULL : job;
+    investigation->nodes[node->number].has_idle_samples |= !job;
     if (node->job && !same_text(investigation->jobs.items[node->job - 1].id, job))
         node->job = 0;
     if (!node->job && job && *job) {
@@ -363,7 +356,7 @@ struct sink *trace_stage_new(struct investigation *investigation, const struct c
         .given = NEW(size_t, quantity_count),
         .kept = span_to_keep(options)};
     for (size_t i = 0; i < quantity_count; i++)
-        add_metric(&investigation->metrics, quantities[i].name,
-                   (struct traced_metric){METRIC_SIGNAL, &quantities[i], NOT_FOUND});
+        metric_table_add(&investigation->metrics, quantities[i].name,
+                         (struct traced_metric){METRIC_SIGNAL, &quantities[i], NOT_FOUND, NULL});
     return &stage->sink;
 }

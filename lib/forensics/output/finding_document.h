@@ -1,10 +1,10 @@
-/* The findings, as a document or as rows. */
+/* Puts an investigation into the words and pictures of a report. */
 #pragma once
 
 #include "forensics/investigation.h"
 
-/* The investigation must outlive the document. */
 void document_findings(struct document *document, const struct investigation *investigation,
                        bool with_pictures);
-MUST_CHECK int findings_write_rows(const struct investigation *investigation, struct sink *out,
-                                   struct error *err);
+/* Adds only the incidents, the remarks and what was checked, to a document of another kind. */
+void document_incidents(struct document *document, const struct investigation *investigation,
+                        bool with_pictures);

@@ -19,10 +19,12 @@ static const char *const lanes[][5] = {
 
 const char *detection_colour(const struct detection *detection, enum severity severity)
 {
-    return severity == SEVERITY_CRITICAL                       ? "v0"
-           : !is_harm(detection)                               ? "v1"
-           : detection->check || detection->origin == BY_MODEL ? "v3"
-                                                               : "v2";
+    return severity == SEVERITY_CRITICAL ? "v0"
+           : !is_harm(detection)         ? "v1"
+           : detection->check || detection->origin == BY_MODEL ||
+                   detection->assessment.scope == SCOPE_JOB
+               ? "v3"
+               : "v2";
 }
 
 static struct unit axis_unit(const struct metric_unit *unit, const struct plot *plot)
@@ -138,10 +140,12 @@ static void draw_jobs(struct canvas *canvas, const struct investigation *investi
 {
     double pixel = (canvas->end - canvas->start) / (RIGHT - LEFT);
     size_t drawn = 0;
-    for (size_t i = 0; i < investigation->jobs.count && drawn < MOST_MARKS; i++) {
-        const struct job_span *job = &investigation->jobs.items[i];
-        if (job->node != node ||
-            shared_length(job->span, (struct span){canvas->start, canvas->end}) <= 0)
+    struct span shown = {canvas->start, canvas->end};
+    struct timed_jobs near = jobs_near(&investigation->jobs, node, shown);
+    for (const struct timed_job *at = near.first; at < near.end && drawn < MOST_MARKS; at++) {
+        const struct job_span *job = at->job;
+        if (shared_length(job->span, shown) <= 0 ||
+            !may_tell_of_job(investigation->options, job->id))
             continue;
         if (drawn++ == 0)
             open_strip(canvas, "jobs");
@@ -151,7 +155,8 @@ static void draw_jobs(struct canvas *canvas, const struct investigation *investi
 }
 
 static void draw_lane(struct canvas *canvas, const struct document *document,
-                      const struct investigation *investigation, size_t node, size_t metric)
+                      const struct investigation *investigation, size_t node, size_t metric,
+                      double coarseness)
 {
     const struct trace *trace = trace_of(investigation, node);
     const struct metric_unit *unit = &trace->series[metric].unit;
@@ -165,7 +170,7 @@ static void draw_lane(struct canvas *canvas, const struct document *document,
              !strstr(metric_label(&investigation->metrics, metric), unit->name))
         add_element(canvas->to, ", ", unit->name, "");
     buf_add_text(canvas->to, "</text>");
-    struct plot plot = {.canvas = *canvas};
+    struct plot plot = {.canvas = *canvas, .coarseness = coarseness};
     gather(&plot, trace, metric);
     canvas_time_axis(canvas, false);
     canvas_shade(canvas, document, investigation->nodes[node].name, NULL);
@@ -180,10 +185,9 @@ static void draw_lane(struct canvas *canvas, const struct document *document,
     free(plot.points);
 }
 
-void draw_overview(struct document *document, const struct investigation *investigation,
-                   size_t node)
+void draw_overview(struct buf *to, const struct document *document,
+                   const struct investigation *investigation, size_t node, double coarseness)
 {
-    struct buf *to = &document->page_overview;
     const struct extent *extent = &investigation->extent;
     if (!(extent->start < extent->end))
         return;
@@ -196,7 +200,7 @@ void draw_overview(struct document *document, const struct investigation *invest
     draw_jobs(&canvas, investigation, node);
     size_t chosen[MOST_LANES], count = choose_lanes(investigation, node, chosen);
     for (size_t i = 0; i < count; i++)
-        draw_lane(&canvas, document, investigation, node, chosen[i]);
+        draw_lane(&canvas, document, investigation, node, chosen[i], coarseness);
     canvas.top = canvas.bottom;
     canvas_time_axis(&canvas, true);
     buf_add_format(to, "<div class=wide><svg viewBox=\"0 0 %d %.0f\" aria-label=timeline>", WIDTH,

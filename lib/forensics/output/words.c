@@ -76,15 +76,19 @@ void list_coverage(const struct investigation *investigation, struct names *line
         if (coverage == COVERAGE_NONE && needs)
             buf_add_format(&unchecked, " (%s)", needs);
     }
-    if (!has_signals)
+    if (!has_signals && !investigation->has_findings)
         add_item(&unchecked, has_samples ? "the known faults (a metric that tssignal --list has)"
                                          : "load, leaks and heat (samples)");
     if (has_samples)
         add_item(&checked, "gaps, unusual metrics");
+    if (investigation->has_findings)
+        add_item(&checked, "whatever made the findings that were given");
     if (investigation->has_states)
         add_item(&checked, "the services' states");
-    add_item(investigation->has_event_logs ? &checked : &unchecked,
-             investigation->has_event_logs ? "the logs' events" : "the kernel's errors (its log)");
+    if (investigation->has_event_logs || !investigation->has_findings)
+        add_item(investigation->has_event_logs ? &checked : &unchecked,
+                 investigation->has_event_logs ? "the logs' events"
+                                               : "the kernel's errors (its log)");
     if (checked.length)
         add_line(lines, "Checked: %s.", buf_text(&checked));
     if (early.length)

@@ -40,6 +40,11 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
     struct opening opening = {0};
     int status =
         probe_file(probed_file_of(search->logs, file), sorts_all, &file->probe, &opening, err);
+    if (status == 0 && opening.is_of_findings && sorts_all) {
+        file->probe.kind = LOG_OF_FINDINGS;
+        names_free(&opening.metrics);
+        return 0;
+    }
     search->passes_over = opening.is_made_of_samples && !is_operand;
     if (search->passes_over)
         status = -1;

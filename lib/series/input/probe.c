@@ -1,7 +1,7 @@
 #include "series/input/probe.h"
 
 #include "base/note.h"
-#include "frame/assessment.h"
+#include "frame/evidence.h"
 #include "frame/service_state.h"
 #include "series/input/sequencer.h"
 #include "signal/metrics.h"
@@ -64,6 +64,7 @@ struct scan {
     struct row row;
     uint64_t schema_id;
     struct key_slots keys;
+    bool has_findings;
     struct error err;
 };
 
@@ -86,7 +87,7 @@ static enum read_status scan_next(struct scan *scan)
 {
     enum read_status status;
     while ((status = sequencer_next(scan->sequencer, true, &scan->row, &scan->err)) == READ_HEADER)
-        continue;
+        scan->has_findings |= has_finding_columns(scan->row.schema);
     if (status == READ_OK && scan->row.schema->id != scan->schema_id) {
         scan->schema_id = scan->row.schema->id;
         scan->keys = key_slots_of(scan->row.schema);
@@ -135,7 +136,7 @@ static void take_columns(struct opening *opening, const struct scan *scan)
     }
     opening->is_made_of_samples =
         schema->kind == KIND_PREDICTIONS ||
-        (schema_find(schema, "kind") && schema_find(schema, COLUMN_SEVERITY));
+        (schema_find(schema, "event") && schema_find(schema, COLUMN_SEVERITY));
     if (keys_have_span(&scan->keys) && scan->keys.label != NOT_FOUND)
         opening->flaw = "these are labels, and no samples; leave the file out";
     else if (!has_metrics)
@@ -153,6 +154,7 @@ int probe_file(struct probed_file file, bool seeks_states, struct probe *probe,
     if (schema)
         take_columns(opening, &scan);
     opening->is_empty = status == READ_END;
+    opening->is_of_findings = scan.has_findings;
     /* Some formats are read whole before their first row, and the rest then costs little. */
     bool is_cheap = schema && reader_input(sequencer_reader(scan.sequencer))->ended;
     size_t counts[NO_STATE] = {0};

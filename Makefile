@@ -116,6 +116,12 @@ $(SYSTEM_TESTS): test-%:
 	@$(SUBMAKE) -s all
 	@tests/system/run $(BUILD) $*
 
+# Its tests have no network.
+test-efficiency: $(BUILD)/reportseff/bin/reportseff
+$(BUILD)/reportseff/bin/reportseff: tests/bench/requirements/reportseff.txt
+	@.ci/packages install efficiency
+	@.ci/venv $(BUILD)/reportseff $<
+
 fuzz:
 	@.ci/packages install build fuzz
 	@tests/fuzz/run $(BUILD) $(FUZZ)

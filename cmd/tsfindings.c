@@ -98,7 +98,7 @@ static int report(const struct investigation *investigation, struct job *job, st
 /* By default it is the last day. The hour before shows the checks how things stood. */
 static void tell_span(struct job *job)
 {
-    double last = fmin(asked.looked.end, unix_seconds()),
+    double last = isfinite(asked.looked.end) ? asked.looked.end : unix_seconds(),
            first = isfinite(asked.looked.start) ? asked.looked.start : last - DAY_SECONDS;
     buf_add_format(writer_plain_text(job->out), "%.0f %.0f\n", floor(first - HOUR_SECONDS),
                    ceil(last));

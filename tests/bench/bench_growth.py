@@ -242,7 +242,11 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
         ],
     ),
     (make_log, Size(10000, 4, 20), [Job("tsevents --sort", "kern.log", ("nodes",), SORTING)]),
-    (make_jobs, Size(500, 4, 20), [Job("tsfindings sacct.txt", "/dev/null", AXES, INPUT)]),
+    (
+        make_jobs,
+        Size(500, 4, 20),
+        [Job(f"{tool} sacct.txt", "/dev/null", AXES, INPUT) for tool in ("tsfindings", "tsjob 1")],
+    ),
     (make_kills, Size(500, 4, 20), [Job("tsfindings kills.log", "/dev/null", AXES, INPUT)]),
     (
         make_scrapes,

@@ -127,7 +127,8 @@ class Page(html.parser.HTMLParser):
         self.text += data
 page = Page()
 page.feed(open("forensics.html", encoding="utf-8").read())
-assert not page.names & {"img", "script", "onload", "onerror", "src", "m"}, page.names
+assert not page.names & {"img", "onload", "onerror", "src", "m"}, page.names
+assert open("forensics.html", encoding="utf-8").read().count("<script") == 1  # the map's own
 assert all(name in page.text for name in sys.argv[1:])
 END
 }
@@ -218,7 +219,7 @@ found() { forensics --to frames "$@" | columns start,end,predicted | awk -F, '{ 
     for n in 1 2 3; do night 600 1 300 $((n == 2 ? 400 : 0)) | cut -d, -f1,3 >"mem-node$n.csv"; done
     forensics mem-* >text
     grep '^1 finding on 1 of 3 nodes' text
-    grep -x 'The worst first: node2.' text
+    grep -o '<summary><span>[^<]*' forensics.html | head -n 1 | grep node2
 }
 
 @test "the odd node of a job is found by its peers, though it never changes" {

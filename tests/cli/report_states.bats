@@ -13,7 +13,7 @@ alarms() {
     tsreport --html page predictions >text
     grep -qx '   memory=CRITICAL  100% of the evidence' text
     grep -qF '<b>memory=CRITICAL</b> 100% of the evidence' page
-    grep -qF '<td>memory=CRITICAL' page
+    grep -qF '<td class=gist>memory=CRITICAL' page
     run -1 grep 'has no value' text page
     tsreport --to csv predictions >rows.csv
     is "$(columns node,reason1,share1 <rows.csv | sed -n 1p)" n01,memory=CRITICAL,1

@@ -19,6 +19,8 @@ setup_suite() {
     first_runs test new/1
     cp new/1/* .
     ln -s new/1 store
+    tscat --print time --print node meminfo | sed -n '1p; 200p' | xargs |
+        awk '{ print "JobID|State|Start|End|NodeList\n4412|COMPLETED|" $1 "|" $3 "|" $2 }' >sacct.txt
     tsjoin runs/1/* | tswin --trim 20 | tslabel labels.csv -z -o windows.zst
     tsfeat -z -o features.zst windows.zst
     tslabel --clear -z -o pool.zst features.zst

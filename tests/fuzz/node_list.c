@@ -1,4 +1,4 @@
-/* Slurm's lists of nodes. */
+/* Slurm's lists of nodes, read and written again. */
 #include "support.h"
 #include "text/hostlist.h"
 
@@ -14,6 +14,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         REQUIRE(nodes.count <= count);
         for (size_t i = 0; i < nodes.count; i++)
             REQUIRE(!strpbrk(nodes.items[i], "[],"));
+        struct buf written = {0};
+        struct names again = {0};
+        add_hostlist(&written, (const char *const *)nodes.items, nodes.count);
+        if (hostlist_expand(buf_text(&written), &again, &(struct error){0}) == 0) {
+            REQUIRE(again.count == nodes.count);
+            for (size_t i = 0; i < again.count; i++)
+                REQUIRE(names_find(&nodes, again.items[i]) != NOT_FOUND);
+        }
+        names_free(&again);
+        buf_free(&written);
     }
     names_free(&nodes);
     free(list);

@@ -26,7 +26,7 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=127.0.0.1
 AccountingStoragePort=16819
 AccountingStoragePass=$cluster/munge.socket
-NodeName=n[01-02] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17002] CPUs=2
+NodeName=n[01-02] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17002] CPUs=2 ${node_settings:-}
 PartitionName=all Nodes=ALL Default=YES
 ${more_settings:-}
 END

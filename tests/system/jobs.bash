@@ -57,6 +57,8 @@ tsdetect -s 1 --state out/state -o out/result fleet.csv
 tspeers --explain 2 -o out/result fleet.csv
 tsfindings --to csv -o out/result fleet.csv kern.log jobs.txt states.csv
 tsfindings --around 56 --html out/page --verdicts predictions samples.csv fleet.csv
+tsjob --html out/page -o out/result 88 fleet.csv kern.log jobs.txt
+tsboard -o out/result predictions
 tsinject --rate 1 --seconds 0.02 -o out/result files
 tsstates -o out/result events.csv
 tsstates --encode one-hot -o out/result states.csv

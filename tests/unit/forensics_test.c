@@ -294,7 +294,7 @@ TEST(a_finding_is_told_in_order_with_the_job_of_its_onset)
     assert_int_equal(finding->narrative_length, 2);
     assert_true(finding->narrative[0].time == 100 && !finding->narrative[0].tells_lead);
     assert_true(finding->narrative[1].time == 1000 && finding->narrative[1].tells_lead);
-    assert_string_equal(finding->job, "Job 7 was running");
+    assert_string_equal(finding->job_words, "Job 7 was running");
 }
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, open_investigation, close_investigation)

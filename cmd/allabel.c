@@ -13,6 +13,10 @@ static const struct cli_option options[] = {
     TEXT(0, "keys", "FILE", &asking.keys, "read the keys from a file, not from the terminal"),
     TEXT(0, "oracle", "LABELS", &asking.oracle,
          "let this labels file answer, in place of a person"),
+    TEXT(0, "silences", "FILE", &asking.silences,
+         "after 'no fault', offer to add a silence to this rules file"),
+    LIST(0, "samples", "FILE", &asking.samples,
+         "find the silence's program and user in these samples"),
     COUNT(0, "quit-status", &quit_status, 0, 125, "exit with this status on quitting (default 0)"),
     {0},
 };

@@ -3,11 +3,13 @@
 #include "active/stretch/infer.h"
 #include "cli/cli.h"
 
-static const char *answers_path;
+static const char *answers_path, *predictions;
 
 static const struct cli_option options[] = {
     TEXT(0, "infer", "LABELS", &answers_path,
          "read stretches, and label those that these answers settle"),
+    TEXT(0, "verdicts", "FILE", &predictions,
+         "with --infer, leave out what these predictions contradict"),
     {0},
 };
 
@@ -16,7 +18,7 @@ static int run(struct job *job, struct error *err)
     if (!answers_path)
         return job_pump(job, stretch_cutter_new(job->sink, err), err);
     struct labels *answers = labels_load(answers_path, err);
-    int status = answers ? job_pump(job, inferrer_new(answers, job->sink), err) : -1;
+    int status = answers ? job_pump(job, inferrer_new(answers, predictions, job->sink), err) : -1;
     labels_free(answers);
     return status;
 }

@@ -1,6 +1,7 @@
 /* gbtrain trains boosted trees, or imports LightGBM's. */
 #include "base/note.h"
 #include "cli/cli.h"
+#include "detect/check/rules.h"
 #include "learner/boosting/lightgbm.h"
 #include "learner/boosting/residual_model.h"
 #include "learner/boosting/train.h"
@@ -10,7 +11,7 @@
 #include "tree/max_features.h"
 
 static struct boosting_options boosting = {.rounds = 100, .max_leaves = 31, .rate = 0.1};
-static const char *columns = "all", *import_path, *classes, *healthy;
+static const char *columns = "all", *import_path, *classes, *healthy, *assessments;
 static bool relative;
 
 static const struct cli_option options[] = {
@@ -27,6 +28,8 @@ static const struct cli_option options[] = {
     FLAG(0, "relative", &relative, "judge familiar rows by their offsets from healthy ones"),
     TEXT(0, "healthy", "NAME", &healthy, "the normal class, if the input does not tell"),
     COUNT(0, "seed", &boosting.seed, 0, UINT32_MAX, "seed of the random choices (default 0)"),
+    TEXT(0, "assess", "FILE", &assessments,
+         "keep these statements 'class' of a rules file in the model"),
     TEXT(0, "import", "MODEL", &import_path, "convert a LightGBM text model; FILE gives its names"),
     TEXT(0, "classes", "A,B", &classes, "the names of the imported classes, in order"),
     {0},
@@ -59,13 +62,32 @@ static size_t usual_least_leaf(const struct dataset *data)
     return max_size(1, min_size(20, data->rows / (5 * data->examples.classes.count)));
 }
 
+/* An earlier stage of the pipeline may write the file, so it is read after the rows. */
+static int keep_assessments(struct model *model, struct error *err)
+{
+    struct buf text = {0};
+    struct rules rules = {0};
+    int status = rules_read_file(assessments, &text, err) < 0
+                     ? -1
+                     : rules_parse(&rules, buf_text(&text), assessments, err);
+    text.length = 0;
+    for (size_t i = 0; i < rules.classes.names.count; i++)
+        add_class_statement(&text, rules.classes.names.items[i], rules.classes.of[i]);
+    if (text.length > 0)
+        recipe_set_text(&model->columns->recipe, RECIPE_CLASSES, buf_text(&text));
+    rules_free(&rules);
+    buf_free(&text);
+    return status;
+}
+
 static struct model *train(const struct dataset *data, unsigned threads, struct error *err)
 {
     boosting.columns_per_tree = max_features_count(columns, data->matrix.width);
     if (boosting.min_leaf_rows == 0)
         boosting.min_leaf_rows = usual_least_leaf(data);
     struct model *model = boosting_train(data, &boosting, threads);
-    if (relative && residual_model_train(model, data, &boosting, threads, err) < 0) {
+    if ((relative && residual_model_train(model, data, &boosting, threads, err) < 0) ||
+        (assessments && keep_assessments(model, err) < 0)) {
         model_free(model);
         return NULL;
     }

@@ -109,7 +109,7 @@ static int run(struct job *job, struct error *err)
     struct investigation investigation = {.options = &asked};
     struct log_set logs;
     int status = report_open_logs(&logs, job, html, &remarks, &investigation.remarks, err);
-    status = status < 0 ? -1 : job_record_find(&record, &logs, sacct, job->out, err);
+    status = status < 0 ? -1 : job_record_find(&record, &logs, sacct, err);
     struct span needed = job_surroundings(&record);
     logs.reading.needed_span = &needed;
     asked.job = &record;

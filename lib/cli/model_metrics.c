@@ -5,6 +5,7 @@
 #include "frame/former_names.h"
 #include "learner/learners.h"
 #include "model/committee.h"
+#include "series/conversion/retiming.h"
 
 /* Takes the text over. */
 static bool has_form(const struct names *forms, char *form)
@@ -51,7 +52,8 @@ int model_metrics_load(struct model_metrics *metrics, const struct text_list *pa
         add_form(&metrics->forms, loosest_form(name));
         add_form(&metrics->last_words, last_word_of(name));
     }
-    if (reading)
+    /* A signal may come from any column. */
+    if (reading && !is_of_signals(metrics->schema))
         reading->needed = (struct column_test){may_be_read, metrics};
     return 0;
 }

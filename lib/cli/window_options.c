@@ -31,6 +31,8 @@ int window_options_parse(struct window_arguments *given, const struct recipe *de
     if (period && !(parse_seconds(period, seconds) && *seconds >= 1e-9 && *seconds <= 1e9))
         return fail_usage(err, "--period takes seconds above 0, or a time such as 15m, not '%s'",
                           period);
+    options->has_own_length = given->length;
+    options->has_own_step = given->step;
     if (parse_extent("window", given->length, recipe_number(defaults, RECIPE_WINDOW, 60), 1,
                      &options->length, err) < 0 ||
         parse_extent("step", given->step, recipe_number(defaults, RECIPE_STEP, 15), 1,

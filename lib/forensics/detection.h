@@ -57,6 +57,7 @@ struct detection {
     /* Of a check. */
     const char *program, *device;
     size_t run;        /* alike while the check has held at some level, without a break; from 1 */
+    double raised;     /* when the watch would have told of it at this severity */
     bool is_rise;      /* all its conditions were trends */
     bool is_warm_up;   /* and it levelled off in good time */
     double kept_until; /* the time up to which most of that rise was still there */

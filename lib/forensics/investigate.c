@@ -56,10 +56,10 @@ static int check_coverage(struct investigation *self, struct error *err)
     return 0;
 }
 
-static int read_samples(struct investigation *self, struct log_set *logs, struct writer *out,
-                        struct error *err)
+static int read_samples(struct investigation *self, struct log_set *logs, bool runs_detectors,
+                        struct writer *out, struct error *err)
 {
-    struct sink *detections = sample_stage_new(self, true);
+    struct sink *detections = sample_stage_new(self, runs_detectors);
     const struct job_record *job = self->options->job;
     struct sink *mask = job ? privacy_stage_new(job, detections) : NULL;
     struct sink *filter = filter_new(&self->options->filtering, mask ? mask : detections, err);
@@ -75,11 +75,11 @@ static int read_samples(struct investigation *self, struct log_set *logs, struct
     return status;
 }
 
-static int read_logs(struct investigation *self, struct log_set *logs, struct writer *out,
-                     struct error *err)
+static int read_logs(struct investigation *self, struct log_set *logs, bool runs_detectors,
+                     struct writer *out, struct error *err)
 {
     if (rules_load(&self->rules, &self->options->rules, NULL, err) < 0 ||
-        read_samples(self, logs, out, err) < 0)
+        read_samples(self, logs, runs_detectors, out, err) < 0)
         return -1;
     for (size_t node = 0; node < self->node_names.count; node++) {
         const struct trace *trace = trace_of(self, node);
@@ -238,6 +238,19 @@ static void analyse(struct investigation *self)
     add_context(self);
 }
 
+int gather_detections(struct investigation *self, struct log_set *logs, struct writer *out,
+                      struct error *err)
+{
+    self->extent = (struct extent){NAN, NAN, 0};
+    self->rules.messages.trusts_any_log = true;
+    if (read_logs(self, logs, false, out, err) < 0)
+        return -1;
+    set_logs_of_nodes(self);
+    for (size_t node = 0; node < self->node_names.count; node++)
+        sort_by_time(&self->nodes[node].detections);
+    return 0;
+}
+
 int investigate(struct investigation *self, struct log_set *logs, struct writer *out,
                 struct error *err)
 {
@@ -246,7 +259,7 @@ int investigate(struct investigation *self, struct log_set *logs, struct writer 
     self->normal_class = text_or(self->options->normal_class, VERDICT_HEALTHY);
     int status = self->options->verdicts ? read_model_episodes(self->options, &model, err) : 0;
     if (status == 0)
-        status = read_logs(self, logs, out, err);
+        status = read_logs(self, logs, true, out, err);
     if (status == 0 && self->options->verdicts)
         add_model_episodes(self, &model);
     report_free(&model);

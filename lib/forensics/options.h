@@ -27,6 +27,17 @@ struct forensics_options {
     const struct job_record *job;
 };
 
+static inline struct forensics_options usual_forensics_options(void)
+{
+    struct span always = {-INFINITY, INFINITY};
+    return (struct forensics_options){.boot = NAN,
+                                      .looked = always,
+                                      .healthy = always,
+                                      .around = NAN,
+                                      .threshold = USUAL_THRESHOLD,
+                                      .max_gap = 3};
+}
+
 /* Returns the conditions on the node, which hold for logs other than samples too. The caller frees
  * their list. */
 static inline struct filter_options node_filter(const struct forensics_options *options)

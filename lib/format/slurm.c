@@ -13,7 +13,7 @@ struct translator {
     struct sink sink;
     struct sink *next;
     struct schema *schema; /* NULL if the table is not Slurm's */
-    bool of_jobs;
+    bool of_jobs, keeps_reasons;
     size_t slots[MAX_FIELDS];
 };
 
@@ -28,7 +28,7 @@ static size_t slot_named(const struct schema *schema, const char *name)
 static int take_header(struct sink *sink, const struct schema *found, struct error *err)
 {
     static const char *const of_jobs[] = {"NodeList", "start", "end", "job", "JobName"};
-    static const char *const of_events[] = {"node", "TimeStart", "TimeEnd", "State", ""};
+    static const char *const of_events[] = {"node", "TimeStart", "TimeEnd", "State", "Reason"};
     struct translator *translator = (struct translator *)sink;
     schema_release(translator->schema);
     translator->schema = NULL;
@@ -47,13 +47,15 @@ static int take_header(struct sink *sink, const struct schema *found, struct err
                             ? "run sacct -P -o JobID,JobName,Start,End,NodeList"
                             : "run sacctmgr -P show event format=NodeName,TimeStart,TimeEnd,State");
     }
+    if (!translator->of_jobs && !translator->keeps_reasons)
+        translator->slots[FIRST_VALUE + 1] = NOT_FOUND;
     struct schema *schema = translator->schema = schema_new(KIND_TABLE);
     schema_append(schema, "node", TYPE_TEXT, ROLE_KEY);
     schema_append(schema, "start", TYPE_DOUBLE, ROLE_KEY);
     schema_append(schema, "end", TYPE_DOUBLE, ROLE_KEY);
     schema_append(schema, translator->of_jobs ? "job" : "label", TYPE_TEXT, ROLE_VALUE);
     if (translator->slots[FIRST_VALUE + 1] != NOT_FOUND)
-        schema_append(schema, "app", TYPE_TEXT, ROLE_VALUE);
+        schema_append(schema, translator->of_jobs ? "app" : "reason", TYPE_TEXT, ROLE_VALUE);
     return sink_header(translator->next, schema, err);
 }
 
@@ -131,4 +133,11 @@ struct sink *slurm_labels_new(struct sink *next)
     *translator = (struct translator){
         .sink = {.header = take_header, .row = take_row, .free = release}, .next = next};
     return &translator->sink;
+}
+
+struct sink *slurm_drains_new(struct sink *next)
+{
+    struct sink *sink = slurm_labels_new(next);
+    ((struct translator *)sink)->keeps_reasons = true;
+    return sink;
 }

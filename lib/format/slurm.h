@@ -9,6 +9,8 @@
  * with `job` and `app` or with `label` as texts that are not keys. Any other table passes
  * unchanged. */
 struct sink *slurm_labels_new(struct sink *next);
+/* Does the same, and keeps the `reason` of a drain. */
+struct sink *slurm_drains_new(struct sink *next);
 
 /* NULL, and Slurm's words for a time that has not come, give NaN. */
 MUST_CHECK int slurm_parse_time(const char *text, double *seconds, struct error *err);

@@ -12,6 +12,9 @@
 #define RECIPE_TRIM "trim"
 #define RECIPE_LEAD "lead" /* samples lost to differencing at the start of a segment: 0 or 1 */
 #define RECIPE_HEALTHY "healthy" /* see normal_class.h */
+#define RECIPE_CLASSES "classes" /* statements `class` of vitals-rules(5), a line each */
+#define RECIPE_UNLABELLED                                                                          \
+    "unlabelled" /* the class of rows with no label, if the labels list only faults */
 #define RECIPE_FEATURES "features"
 #define RECIPE_DEFINITIONS "definitions"
 

@@ -2,6 +2,8 @@
 
 #include "base/note.h"
 #include "frame/keys.h"
+#include "frame/normal_class.h"
+#include "frame/prediction.h"
 
 struct labeller {
     struct sink sink;
@@ -31,6 +33,23 @@ static int add_values(struct schema *schema, const struct schema *found, size_t 
     return 0;
 }
 
+/* Returns the normal class, if the file lists only one fault or only Slurm's states; else NULL. */
+static const char *class_of_rest(const struct labels *labels)
+{
+    struct names classes = {0};
+    labels_list_classes(labels, &classes);
+    bool lists_faults = classes.count > 0;
+    for (size_t i = 0; i < classes.count; i++)
+        lists_faults &= classes.count == 1 ? !is_usual_normal_name(classes.items[i])
+                                           : strcasestr(classes.items[i], "drain") ||
+                                                 strcasestr(classes.items[i], "down");
+    const char *rest = !lists_faults                      ? NULL
+                       : same_text(classes.items[0], "1") ? "0"
+                                                          : VERDICT_HEALTHY;
+    names_free(&classes);
+    return rest;
+}
+
 static int take_header(struct sink *sink, const struct schema *found, struct error *err)
 {
     struct labeller *labeller = (struct labeller *)sink;
@@ -39,6 +58,10 @@ static int take_header(struct sink *sink, const struct schema *found, struct err
     schema_release(labeller->schema);
     struct schema *schema = labeller->schema = schema_with_keys_of(found, found->kind);
     schema->depth = found->depth;
+    const char *rest =
+        labeller->labels && found->kind <= KIND_SAMPLES ? class_of_rest(labeller->labels) : NULL;
+    if (rest)
+        recipe_set_text(&schema->recipe, RECIPE_UNLABELLED, rest);
     int status = 0;
     for (size_t i = 0; i < labeller->key_count && status == 0; i++)
         status = schema_need_key(

@@ -1,8 +1,11 @@
 #include "label/labels.h"
 
+#include "base/limits.h"
 #include "base/note.h"
+#include "base/quantile.h"
 #include "base/sort.h"
 #include "format/slurm.h"
+#include "frame/normal_class.h"
 #include "frame/prediction.h"
 #include "series/series_table.h"
 #include "stream/reader.h"
@@ -181,6 +184,35 @@ void labels_free(struct labels *labels)
 const struct names *labels_keys(const struct labels *labels)
 {
     return &labels->keys;
+}
+
+void labels_list_classes(const struct labels *labels, struct names *classes)
+{
+    for (size_t i = 0; i < labels->row_count; i++) {
+        const char *label = labels->rows[i].values[0].text;
+        if (label && *label && !same_text(label, LABEL_SKIP))
+            names_add(classes, label);
+    }
+}
+
+double labels_shortest_fault(const struct labels *labels)
+{
+    struct names classes = {0};
+    labels_list_classes(labels, &classes);
+    size_t normal = normal_class_among(&classes, NULL, NULL);
+    double *lengths = NEW(double, labels->row_count + 1), shortest = INFINITY;
+    for (size_t class = 0; class < min_size(classes.count, MAX_CLASSES); class ++) {
+        size_t count = 0;
+        for (const struct label_row *row = labels->rows; row < labels->rows + labels->row_count;
+             row++)
+            if (class != normal && row->end > nextafter(row->start, INFINITY) &&
+                same_text(row->values[0].text, classes.items[class]))
+                lengths[count++] = row->end - row->start;
+        shortest = fmin(shortest, median(lengths, count, MEDIAN_HIGH));
+    }
+    free(lengths);
+    names_free(&classes);
+    return isfinite(shortest) ? shortest : 0;
 }
 
 size_t labels_row_count(const struct labels *labels)

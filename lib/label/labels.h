@@ -12,6 +12,11 @@ void labels_free(struct labels *labels);
 
 /* Returns the keys that it gives, `label` first. */
 const struct names *labels_keys(const struct labels *labels);
+/* Adds each label that the rows give, but for a skip. */
+void labels_list_classes(const struct labels *labels, struct names *classes);
+/* Returns the usual seconds of a row of the faulty class that has the shortest, or 0 if none has an
+ * end. */
+double labels_shortest_fault(const struct labels *labels);
 size_t labels_row_count(const struct labels *labels);
 
 /* Each instant from `start` up to `end`, or `start` alone if the two are equal, takes its values

@@ -13,6 +13,7 @@ struct kept_window {
 struct thinner {
     struct sink sink;
     struct sink *next;
+    const struct labels *labels;
     size_t enough, unlabelled, overlapping;
     struct key_slots keys;
     struct names classes;
@@ -56,6 +57,22 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     return sink_row(thinner->next, row, err);
 }
 
+static void note_rare_classes(const struct thinner *thinner)
+{
+    enum { FEWEST_WINDOWS = 10 };
+    struct names classes = {0};
+    if (thinner->labels)
+        labels_list_classes(thinner->labels, &classes);
+    for (size_t i = 0; i < classes.count; i++) {
+        size_t number = names_find(&thinner->classes, classes.items[i]),
+               count = number == NOT_FOUND ? 0 : thinner->counts[number];
+        if (count < FEWEST_WINDOWS)
+            note("the class '%s' has %zu window%s, too few to learn it%s; label more of it",
+                 classes.items[i], count, plural(count), count ? " well" : "");
+    }
+    names_free(&classes);
+}
+
 static int finish(struct sink *sink, struct error *err)
 {
     const struct thinner *thinner = (struct thinner *)sink;
@@ -63,6 +80,7 @@ static int finish(struct sink *sink, struct error *err)
         return fail(err,
                     "none of the %zu windows has a label; each must lie within a labelled span",
                     thinner->unlabelled);
+    note_rare_classes(thinner);
     if (thinner->overlapping > 0)
         note("left out %zu overlapping window%s of classes that have %zu; --enough keeps more",
              thinner->overlapping, plural(thinner->overlapping), thinner->enough);
@@ -78,12 +96,13 @@ static void release(struct sink *sink)
     free(thinner);
 }
 
-struct sink *thinner_new(size_t enough, struct sink *next)
+struct sink *thinner_new(size_t enough, const struct labels *labels, struct sink *next)
 {
     struct thinner *thinner = NEW(struct thinner, 1);
     *thinner = (struct thinner){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .next = next,
+        .labels = labels,
         .enough = enough};
     return &thinner->sink;
 }

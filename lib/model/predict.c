@@ -51,7 +51,11 @@ static struct schema *bind_rows(const struct committee *committee, size_t reason
         binding_conform(inputs, committee->columns, in, "the model", err) < 0)
         return NULL;
     struct prediction_layout layout = layout_of(committee, reasons);
-    return prediction_schema(&layout, in, err);
+    struct schema *out = prediction_schema(&layout, in, err);
+    const char *classes = recipe_text(&committee->columns->recipe, RECIPE_CLASSES);
+    if (out && classes)
+        recipe_set_text(&out->recipe, RECIPE_CLASSES, classes);
+    return out;
 }
 
 /* Only a regular file is reloaded. Reading a pipe again would block, or consume the input. */

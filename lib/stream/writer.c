@@ -184,7 +184,7 @@ struct sink *writer_sink(struct writer *writer)
  * should not depend on timing. */
 int writer_flush(struct writer *writer, struct error *err)
 {
-    return writer->file.target ? 0 : output_flush(&writer->out, err);
+    return !writer || writer->file.target ? 0 : output_flush(&writer->out, err);
 }
 
 void writer_fail(struct writer *writer, const char *message)

@@ -30,7 +30,7 @@ void writer_free(struct writer *writer);
 /* Finishing this sink ends the stream, and renames a file into place. A second time does nothing.
  */
 struct sink *writer_sink(struct writer *writer);
-/* Call before waiting for input, so that a live reader is not kept waiting too. */
+/* Call before waiting for input, so that a live reader is not kept waiting too. Takes NULL. */
 MUST_CHECK int writer_flush(struct writer *writer, struct error *err);
 /* Ends the output so that every later stage fails with this message. */
 void writer_fail(struct writer *writer, const char *message);

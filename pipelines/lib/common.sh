@@ -55,6 +55,9 @@ make_scratch() {
     if flock 9 2>/dev/null; then mv "$work/.claiming" "$work/.claimed"; fi
 }
 
+# quietly COMMAND...: its messages are shown only if it fails. It needs the scratch folder.
+quietly() { "$@" 2>"$work/log.$BASHPID" || { cat "$work/log.$BASHPID" >&2 && false; }; }
+
 # command_path VERB: in the source, the scripts have no prefix.
 command_path() { [ -x "$share/$1" ] && echo "$share/$1" || echo "vitals-$1"; }
 

@@ -65,5 +65,5 @@ diagnose() {
     [ ${#models[@]} != 0 ] || { "$2" && return || exit; }
     [ ${#models[@]} = 2 ] || others=' and others'
     "$1" | tswin "${windowing[@]}" "${models[@]}" | tsfeat "${models[@]}" | rfpredict "${models[@]}" --explain 16 |
-        "$2" --verdicts - --remark "Diagnosed with ${models[1]##*/}$others." || fail_as_pipeline "${PIPESTATUS[@]}"
+        tsassess "${rule_options[@]}" | "$2" --verdicts - --remark "Diagnosed with ${models[1]##*/}$others." || fail_as_pipeline "${PIPESTATUS[@]}"
 }

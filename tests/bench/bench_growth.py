@@ -203,6 +203,7 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
             Job("tsdetect -s 1", "samples", SERIES),
             Job("tspeers", "samples", SERIES),
             Job("tsfindings", "samples", AXES),
+            Job("tsdrains", "samples", AXES),
             Job("tslabel labels.csv", "samples", AXES),
             Job("tsaugment", "labelled", WIDTH),
             Job("tsexamples labels.csv", "samples", SERIES),
@@ -235,6 +236,8 @@ GROUPS: list[tuple[Callable[[Size], None], Size, list[Job]]] = [
         Size(500, 4, 100),
         [
             Job("vote", "predictions", SERIES),
+            Job("tsassess", "predictions", SERIES),
+            Job("tsboard --healthy c0", "predictions", SERIES),
             Job("tsscore --healthy c0", "predictions", WIDTH),
             Job("tsalert --healthy c0 --prometheus out.prom", "predictions", SERIES),
             Job("tsreport --healthy c0", "predictions", AXES, SORTING),

@@ -1,6 +1,5 @@
 """Learning curves of vitals-learn from no labels, with the recorded labels as the person."""
 
-import math
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,49 +9,57 @@ import pandas as pd
 from harness import HPAS, NODE, ROOT, Recording, Targets, shell
 
 SEEDS = int(sys.argv[1]) if sys.argv[1:] else 5
-RANDOM_BUDGET = 180
+BUDGETS = [6, 10, 20, 40, 60]
+# No check knows a metric under such a name.
+RENAME = "tscat --to csv | sed -E '/^time,/s/,([^,]*::)/,x_\\1/g'"
 
 
-def scores(options: str, labels: str) -> dict[int, float]:
-    """The test runs' macro F1, by the number of answers."""
-    log = shell(f"'{ROOT}/pipelines/learn' --test test {options} pool {labels} {labels}.model 2>&1")
-    return {int(n): float(f1) for n, f1 in re.findall(r"answers (\d+),.*macro F1 ([\d.]+)", log)}
+def score(options: str, answers: str, budget: int) -> float:
+    learn = f"'{ROOT}/pipelines/learn' {options} --budget {budget} pool {answers} {answers}.model"
+    test = f"tsfeat -m {answers}.model test | rfpredict -m {answers}.model | tsscore --to csv"
+    found = re.findall(r"macro_f1,.*,([\d.]+)", shell(f"{learn}; [ ! -e {answers}.model ] || {test}"))
+    return float(found[0]) if found else 0
 
 
-def mean_curve(recording: Recording, name: str, options: str) -> Any:
+def mean_curve(name: str, options: str, budgets: list[int], first: str = "/dev/null") -> Any:
     def curve(seed: int) -> dict[int, float]:
-        return scores(f"{options} --seed {seed}", f"{recording.name}-{name}{seed}.csv")
+        shell(f"cp {first} {seed}.csv; rm -f {seed}.csv.model")
+        return {n: score(f"{options} --seed {seed}", f"{seed}.csv", n) for n in budgets}
 
     with ThreadPoolExecutor(2) as pool:
-        return pd.DataFrame(pool.map(curve, range(SEEDS))).sort_index(axis=1).fillna(0).mean()
+        means = pd.DataFrame(pool.map(curve, range(SEEDS))).mean()
+    print(f"  {name}: " + ", ".join(f"{n}: {f1:.3f}" for n, f1 in means.items()), flush=True)
+    return means
 
 
-def measure(recording: Recording, budgets: dict[str, int]) -> dict[str, float]:
-    """Gives the answers that each strategy needs, or infinity if that is over its budget."""
-    shell(f"""{recording.windows("train")} | tslabel --clear -o pool
-        {recording.windows("test")} | tsfeat -o test
-        for seed in $(seq 0 {SEEDS - 1}); do
-            cp '{recording.labels}' {recording.name}-all$seed.csv
-        done""")
-    every_label = mean_curve(recording, "all", "--no-spread --budget 1").iloc[0]
-    print(f"\n{recording.name}: F1 {every_label:.3f} with every label")
-    needed = {}
-    for strategy, budget in budgets.items():
-        options = f"--oracle '{recording.labels}' --strategy {strategy} --budget {budget}"
-        curve = mean_curve(recording, strategy, options)
-        print(f"  {strategy}: " + ", ".join(f"{n}: {f1:.3f}" for n, f1 in curve.items()))
-        needed[strategy] = min(curve.index[curve >= every_label - 0.01], default=math.inf)
-    return needed
+def prepare(recording: Recording, title: str, classes: str = "", metrics: str = "cat") -> None:
+    print(title)
+    cut = f"{metrics} | tswin --trim {recording.trim} --drop '*per_core_*'"
+    shell(f"""sed '{classes}' '{recording.labels}' >labels.csv
+        {recording.samples("train")} | {cut} -o pool
+        {recording.samples("test")} | {cut} | tslabel labels.csv -o test""")
 
 
 def main() -> None:
     targets = Targets()
-    measure(NODE, {"margin": 70, "random": 70})
+    oracle = "--oracle labels.csv"
+    prepare(NODE, "node")
+    mean_curve("margin", oracle, BUDGETS)
+    mean_curve("random", f"{oracle} --strategy random", BUDGETS)
+    mean_curve("every label", "--no-spread", [1], "labels.csv")
     if HPAS.directory.is_dir():
-        needed = measure(HPAS, {"margin": 90, "random": RANDOM_BUDGET})
-        targets.at_most("answers to come within 0.01", needed["margin"], 40, "")
-        ratio = needed["margin"] / min(needed["random"], RANDOM_BUDGET)
-        targets.at_most("over those of random stretches", ratio, 0.5)
+        prepare(HPAS, "hpas, three classes", "s/cachecopy/cpuoccupy/")
+        targets.at_least("F1 from six answers", mean_curve("margin", oracle, [6])[6], 0.97, "")
+        prepare(HPAS, "hpas")
+        margin = mean_curve("margin", oracle, BUDGETS)
+        mean_curve("random", f"{oracle} --strategy random", BUDGETS)
+        every = mean_curve("every label", "--no-spread", [1], "labels.csv")[1]
+        targets.at_least("F1 from 40 answers", margin[40], 0.93, "")
+        targets.at_most("below every label at 60", every - margin[60], 0.01, "")
+        prepare(HPAS, "hpas, with its metrics renamed", metrics=RENAME)
+        guessed = mean_curve("margin", oracle, BUDGETS)
+        plain = mean_curve("with no guesses", f"{oracle} --no-spread", BUDGETS)
+        targets.at_most("mean loss by the guesses", (plain - guessed).mean(), 0.01, "")
     targets.exit()
 
 

@@ -35,12 +35,12 @@ make_windows() {
     refuses 2 'goes with none of' alquery --stretches stretches --start pool
 }
 
-@test "three answers that agree settle the like stretches of their verdict" {
+@test "one answer settles the stretches of its verdict, until another or a model disagrees" {
     make_windows
-    lines node,start,end,label n{1,2},300,600,hog >answers.csv
-    is_empty "$(alstretch --infer answers.csv stretches | columns label)"
-    lines n3,300,600,hog >>answers.csv
-    is "$(alstretch --infer answers.csv stretches | columns node,start,end,label)" n4,300,600,hog
+    lines node,start,end,label n1,300,600,hog >answers.csv
+    is "$(alstretch --infer answers.csv stretches | columns node,start,end,label)" n{2,3,4},300,600,hog
+    lines node,start,end,predicted,p_hog n2,300,360,hog,0.6 n3,300,360,other,0.05 >predictions.csv
+    is "$(alstretch --infer answers.csv --verdicts predictions.csv stretches | columns node)" n2 n4
     lines n3,300,600,other >>answers.csv
     is_empty "$(alstretch --infer answers.csv stretches | columns label)"
 }

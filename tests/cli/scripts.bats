@@ -3,7 +3,7 @@
 load helpers
 
 # check has the statuses of Nagios, and tests of its own.
-SCRIPTS=(compare-states crossval experiment forensics gaussians job learn record spread train watch)
+SCRIPTS=(compare-states crossval drains experiment forensics gaussians job learn record spread train watch)
 
 vitals() { "$ROOT/pipelines/$1" "${@:2}"; }
 

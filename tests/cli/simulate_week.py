@@ -1,7 +1,8 @@
 """simulate_week.py SEED FOLDER [DAYS [NODES_A_RACK]]: four racks, their jobs, and planted faults.
 
-It writes what a site has, store.csv, sacct.txt and syslog, and what only it knows: causes.csv has
-each planted cause, and blame.csv whose doing each failed or slowed job was. Times are in minutes.
+It writes what a site has, store.csv, sacct.txt, syslog and events.txt, and what only it knows:
+causes.csv has each planted cause, and blame.csv whose doing each failed or slowed job was. Times are
+in minutes. The drains of events.txt are only recorded, and move no job.
 """
 
 import random
@@ -224,6 +225,12 @@ with (folder / "store.csv").open("w") as store:
     store.writelines(line for lines in minutes for line in lines)
 fields = "JobID|JobName|User|State|ExitCode|Start|End|NodeList|AllocCPUS|ReqMem|Timelimit|TotalCPU"
 write("sacct.txt", [f"{fields}|MaxRSS|NTasks"], (line for job in jobs for line in accounting(job)))
+drains = [(offender, error + 30, error + 90, "memory errors") for error in errors]
+drains += [(j.odd, j.end - 5, j.end, "too hot") for j in jobs if j.fault == "hot"]
+drains += [(dead, death + 5, END, "Not responding")]
+drains += [(node, outage + 5, down[node][1], "Not responding") for node in rack]
+events = (f"{node}|{stamp(a)}|{stamp(b)}|DRAIN|{reason}" for node, a, b, reason in drains)
+write("events.txt", ["NodeName|TimeStart|TimeEnd|State|Reason"], events)
 write("syslog", [], (line for _, line in sorted(log)))
 write("causes.csv", ["cause,nodes,start,end"], causes)
 blamed = [job for job in jobs if job.party and job.end < END]

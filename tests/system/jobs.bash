@@ -58,6 +58,9 @@ tspeers --explain 2 -o out/result fleet.csv
 tsfindings --to csv -o out/result fleet.csv kern.log jobs.txt states.csv
 tsfindings --around 56 --html out/page --verdicts predictions samples.csv fleet.csv
 tsjob --html out/page -o out/result 88 fleet.csv kern.log jobs.txt
+tsdrains --states out/states --lone-states out/lone -o out/result fleet.csv kern.log states.csv
+tsassess -o out/result predictions
+tsexamples --from-windows --assess out/classes -o out/result labels.csv windows
 tsboard -o out/result predictions
 tsinject --rate 1 --seconds 0.02 -o out/result files
 tsstates -o out/result events.csv

@@ -32,7 +32,7 @@ start_prometheus() {
     { sort -s -k1,1 stored && echo '# EOF'; } >blocks
     promtool tsdb create-blocks-from openmetrics blocks data >/dev/null
     : >prometheus.yml
-    start_prometheus --query.max-samples=500
+    start_prometheus --query.max-samples=1300
     span=(--since $((first + 3600 - 30)) --until $((first + 72000)))
     findings node,predicted,start,end,evidence "${span[@]}" scrapes | tee expected
     is "$(cut -f 1,2 expected | sort)" $'n1\tmemory-leak' $'n2\treboot'

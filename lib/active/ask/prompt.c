@@ -4,6 +4,7 @@
 
 #include "active/ask/query_view.h"
 #include "active/ask/questions.h"
+#include "active/ask/silence_offer.h"
 #include "active/ask/terminal.h"
 #include "base/note.h"
 #include "frame/prediction.h"
@@ -16,7 +17,7 @@ enum { LINE_WIDTH = 78 };
 /* The keys that choose a class. The letters of the commands are left out. */
 static const char class_keys[] = "123456789abcdefghijklmoprtvwxz";
 
-enum reply { REPLY_LABEL, REPLY_EDGES, REPLY_UNDO, REPLY_QUIT, REPLY_GO_ON };
+enum reply { REPLY_LABEL, REPLY_NO_FAULT, REPLY_EDGES, REPLY_UNDO, REPLY_QUIT, REPLY_GO_ON };
 
 struct prompt {
     struct sink sink;
@@ -95,7 +96,8 @@ static void number_classes(struct prompt *prompt)
     names_free(&met);
 }
 
-static void add_menu(struct buf *to, const struct names *classes, const char *guess, bool has_edges)
+static void add_menu(struct buf *to, const struct names *classes, const char *guess, bool has_fault,
+                     bool has_edges)
 {
     size_t line = to->length;
     for (size_t i = 0; i < classes->count && class_keys[i]; i++) {
@@ -112,8 +114,16 @@ static void add_menu(struct buf *to, const struct names *classes, const char *gu
         query_view_add(to, "y ", guess);
         buf_add_text(to, "   ");
     }
+    buf_add_text(to, has_fault ? "0 no fault   " : "");
     buf_add_text(to, "n name a class   s skip   u undo   q quit\n");
     buf_add_text(to, has_edges ? "[ ] move the start   { } move the end   / split\n> " : "> ");
+}
+
+static bool offers_silence(const struct prompt *prompt, const struct question *question)
+{
+    const struct detection *fault = query_view_fault(&prompt->context, question);
+    return prompt->options->silences && fault && fault->origin == BY_CHECK &&
+           is_fault(fault->assessment);
 }
 
 static void show_question(const struct prompt *prompt, const struct question *question)
@@ -131,8 +141,8 @@ static void show_question(const struct prompt *prompt, const struct question *qu
         query_view_add_evidence(&text, &prompt->context, question, prompt->options->metrics,
                                 prompt->terminal.is_utf8);
     buf_add_char(&text, '\n');
-    add_menu(&text, &prompt->classes, query_view_guess(&prompt->context, question),
-             question_has_edges(question));
+    add_menu(&text, &prompt->classes, query_view_guess(&prompt->context, question, &prompt->normal),
+             offers_silence(prompt, question), question_has_edges(question));
     terminal_show(&prompt->terminal, buf_text(&text));
     buf_free(&text);
 }
@@ -178,7 +188,8 @@ static bool edits_edges(struct prompt *prompt, int key)
 /* A guess becomes a class of the menu, which then owns its text. */
 static const char *take_guess(struct prompt *prompt)
 {
-    const char *guess = query_view_guess(&prompt->context, &prompt->questions.items[prompt->at]);
+    const char *guess =
+        query_view_guess(&prompt->context, &prompt->questions.items[prompt->at], &prompt->normal);
     size_t number = guess ? names_add(&prompt->classes, guess) : NOT_FOUND;
     return guess ? prompt->classes.items[number] : NULL;
 }
@@ -199,6 +210,8 @@ static enum reply await_reply(struct prompt *prompt, const char **label)
             *label = LABEL_SKIP;
         else if (key == 'y')
             *label = take_guess(prompt);
+        else if (key == '0' && offers_silence(prompt, &prompt->questions.items[prompt->at]))
+            return *label = prompt->classes.items[0], REPLY_NO_FAULT;
         else if (key == 'n')
             *label = ask_for_name(prompt);
         else if (place && (size_t)(place - class_keys) < prompt->classes.count)
@@ -274,6 +287,28 @@ static void echo_reply(const struct prompt *prompt, const char *text)
     buf_free(&echo);
 }
 
+static int offer_silence(struct prompt *prompt, const struct question *question, struct error *err)
+{
+    const struct prompt_options *options = prompt->options;
+    const struct investigation *surveyed = &prompt->context.survey.investigation;
+    struct buf silence = {0}, text = {0};
+    int status =
+        add_narrowest_silence(&silence, query_view_fault(&prompt->context, question),
+                              surveyed->nodes[question->place.node].name, &options->samples, err);
+    if (status == 0) {
+        query_view_add(&text, "This would lower it to info from now on:\n    ", buf_text(&silence));
+        query_view_add(&text, "\ny add it to ", options->silences);
+        buf_add_text(&text, "   any other key does not\n> ");
+        terminal_show(&prompt->terminal, buf_text(&text));
+        bool is_taken = terminal_key(&prompt->terminal) == 'y';
+        echo_reply(prompt, is_taken ? "added" : "not added");
+        status = is_taken ? append_silence(options->silences, buf_text(&silence), err) : 0;
+    }
+    buf_free(&silence);
+    buf_free(&text);
+    return status;
+}
+
 static int ask_all(struct prompt *prompt, struct error *err)
 {
     for (enum reply reply = REPLY_GO_ON;;) {
@@ -282,10 +317,13 @@ static int ask_all(struct prompt *prompt, struct error *err)
             return -1;
         reply = prompt->at < prompt->questions.count ? await_reply(prompt, &label)
                                                      : offer_final_undo(prompt);
-        if ((reply == REPLY_LABEL && record_answer(prompt, label, err) < 0) ||
+        if ((reply <= REPLY_NO_FAULT && record_answer(prompt, label, err) < 0) ||
             (reply == REPLY_UNDO && undo_answer(prompt, err) < 0))
             return -1;
         echo_reply(prompt, reply == REPLY_UNDO ? "undone" : text_or(label, ""));
+        if (reply == REPLY_NO_FAULT &&
+            offer_silence(prompt, &prompt->questions.items[prompt->at - 1], err) < 0)
+            return -1;
         *prompt->options->has_quit = reply == REPLY_QUIT;
         if (reply == REPLY_QUIT || reply == REPLY_GO_ON)
             return 0;

@@ -10,7 +10,9 @@ struct prompt_options {
     struct text_list classes;
     const char *healthy; /* NULL to take it from the input */
     size_t metrics;
-    bool *has_quit; /* is set if the person asks to stop */
+    const char *silences;     /* the rules file to offer silences for, or NULL */
+    struct text_list samples; /* that the windows were cut from */
+    bool *has_quit;           /* is set if the person asks to stop */
 };
 
 struct sink *prompt_new(const struct prompt_options *options, struct sink *next);

@@ -8,6 +8,9 @@
 
 enum { LISTED_CLASSES = 3 };
 
+/* An alarm outlasts its fault a little, so one that takes less of the stretch is not told. */
+static const double least_told = 0.2;
+
 void query_view_add(struct buf *to, const char *words, const char *text)
 {
     buf_add_text(to, words);
@@ -100,7 +103,6 @@ static void add_size(struct buf *to, const struct context *context, struct place
     buf_add_text(to, ". ");
 }
 
-/* An alarm outlasts its fault a little, so one that only touches the stretch is not told. */
 static void add_checks(struct buf *to, const struct investigation *investigation,
                        struct place place)
 {
@@ -108,7 +110,7 @@ static void add_checks(struct buf *to, const struct investigation *investigation
     size_t told = 0;
     FOR_EACH_DETECTION(detection, &investigation->nodes[place.node].detections) {
         double share = shared_length(detection->span, place.span) / span_length(place.span);
-        if (told == MOST_TOLD || !(share >= 0.2))
+        if (told == MOST_TOLD || !(share >= least_told))
             continue;
         query_view_add(to, told++ ? "  " : "The checks find:\n  ", detection->verdict);
         buf_add_format(to, " in %.0f%% of it", 100 * share);
@@ -148,11 +150,30 @@ void query_view_add_evidence(struct buf *to, const struct context *context,
     add_metric_rows(to, context, question, healthy, most, utf8);
 }
 
-const char *query_view_guess(const struct context *context, const struct question *question)
+const struct detection *query_view_fault(const struct context *context,
+                                         const struct question *question)
+{
+    const struct detection *longest = NULL;
+    struct place place = question->place;
+    if (place.node == NOT_FOUND || context->count == 0)
+        return NULL;
+    FOR_EACH_DETECTION(detection, &context->survey.investigation.nodes[place.node].detections)
+        if (shared_length(detection->span, place.span) >= least_told * span_length(place.span) &&
+            (!longest ||
+             shared_length(detection->span, place.span) > shared_length(longest->span, place.span)))
+            longest = detection;
+    return longest;
+}
+
+const char *query_view_guess(const struct context *context, const struct question *question,
+                             const struct normal_class *normal)
 {
     const char *predicted = row_key(question->query, COLUMN_PREDICTED);
     bool is_class = predicted && !same_text(predicted, VERDICT_UNKNOWN) &&
                     !same_text(predicted, VERDICT_NO_DATA);
+    /* The screen would show a fault beside the suggestion that there is none. */
+    if (is_class && normal_class_is(normal, predicted) && query_view_fault(context, question))
+        return NULL;
     if (is_class)
         return predicted;
     const struct detection *detection =

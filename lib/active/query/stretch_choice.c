@@ -1,9 +1,11 @@
 #include "active/query/stretch_choice.h"
 
+#include "frame/prediction.h"
 #include "label/label_lock.h"
 
 /* Until this many stretches have answers, a model has seen too little for its doubts to count. */
-enum { COVERED_FIRST = 10 };
+enum { COVERED_FIRST = 10, MOST_ANOMALIES_FIRST = 20 };
+static const double like_anomalies = 0.01;
 /* Coverage takes time in the square of the stretches, so a large pool is judged by a sample. */
 enum { MOST_COVERED = 500, MOST_CANDIDATES = 2000 };
 
@@ -14,6 +16,7 @@ struct chooser {
     const struct stretch_tally *tallies;
     size_t *targets, target_count; /* the stretches to cover */
     double *covered; /* each target's likeness to the nearest that is answered or chosen */
+    size_t *asked, asked_count; /* those stretches */
 };
 
 static void cover_with(struct chooser *chooser, size_t stretch)
@@ -51,14 +54,36 @@ static double doubt(const struct chooser *chooser, const struct candidate *candi
     return own * (1 - likeness / 2);
 }
 
+/* Returns whether the stretch is of a kind that no answer and no question of this batch has. Each
+ * anomaly that no check names is a kind of its own, unless it looks like another. */
+static bool is_of_new_kind(const struct chooser *chooser, size_t stretch)
+{
+    const struct stretch *items = chooser->stretches->items;
+    bool is_unnamed = same_text(items[stretch].verdict, VERDICT_ANOMALOUS);
+    if (is_unnamed && chooser->asked_count >= MOST_ANOMALIES_FIRST)
+        return false;
+    for (size_t i = 0; i < chooser->asked_count; i++)
+        if (items[chooser->asked[i]].verdict == items[stretch].verdict &&
+            (!is_unnamed ||
+             stretches_likeness(chooser->stretches, stretch, chooser->asked[i]) > like_anomalies))
+            return false;
+    return true;
+}
+
 /* The windows of one stretch are alike, so a long one is worth only a little more. */
 static size_t find_best(const struct chooser *chooser, enum strategy strategy, bool by_coverage)
 {
     size_t best = chooser->chosen;
     double most = -1;
+    bool has_new_kind = false;
     for (size_t i = chooser->chosen; i < chooser->count; i++) {
         const struct candidate *candidate = &chooser->candidates[i];
         const struct stretch_tally *tally = &chooser->tallies[candidate->stretch];
+        bool is_new = strategy != STRATEGY_RANDOM && is_of_new_kind(chooser, candidate->stretch);
+        if (has_new_kind && !is_new)
+            continue;
+        most = is_new && !has_new_kind ? -1 : most;
+        has_new_kind = is_new;
         double worth = strategy == STRATEGY_RANDOM
                            ? candidate->score
                            : sqrt(sqrt((double)(tally->windows - tally->answered))) *
@@ -111,9 +136,15 @@ size_t choose_stretches(struct candidate *candidates, size_t count,
     const struct stretches *stretches = options->stretches;
     size_t targets[MOST_COVERED], answered = 0;
     double covered[MOST_COVERED] = {0};
-    struct chooser chooser = {stretches, candidates, count, 0, tallies, targets, 0, covered};
-    for (size_t i = 0; i < stretches->count; i++)
+    struct chooser chooser = {stretches, candidates, count,
+                              0,         tallies,    targets,
+                              0,         covered,    NEW(size_t, stretches->count + count + 1),
+                              0};
+    for (size_t i = 0; i < stretches->count; i++) {
         answered += tallies[i].answered > 0 && tallies[i].answered == tallies[i].windows;
+        if (2 * tallies[i].answered > tallies[i].windows)
+            chooser.asked[chooser.asked_count++] = i;
+    }
     bool by_coverage =
         options->strategy != STRATEGY_RANDOM && (!has_model || answered < COVERED_FIRST);
     qsort_r(candidates, count, sizeof *candidates, by_draw, stretches->items);
@@ -130,6 +161,8 @@ size_t choose_stretches(struct candidate *candidates, size_t count,
         candidates[at] = candidates[place];
         candidates[place] = best;
         cover_with(&chooser, best.stretch);
+        chooser.asked[chooser.asked_count++] = best.stretch;
     }
+    free(chooser.asked);
     return chooser.chosen;
 }

@@ -1,17 +1,20 @@
 #include "active/stretch/infer.h"
 
 #include "active/stretch/stretches.h"
+#include "frame/prediction.h"
+#include "stream/reader.h"
 #include "stream/table_builder.h"
 
-enum { FEWEST_ANSWERS = 3 };
-
 static const double least_likeness = 0.3;
+/* A model that gives a guess less than this contradicts it. */
+static const double least_chance = 0.1;
 
 struct inferrer {
     struct sink sink;
     struct sink *loader, *next;
     struct stretches stretches;
     struct labels *answers;
+    const char *predictions;
 };
 
 /* The answers on the stretches of one verdict. */
@@ -46,15 +49,52 @@ static void add_answer(struct tally *tally, size_t at, const char *label)
     tally->stretches[tally->count++] = at;
 }
 
+/* One answer covers all that a check names alike. Of the rest, it covers what looks like it. */
 static bool is_settled(const struct tally *tally, const struct stretches *stretches, size_t at)
 {
-    for (size_t i = 0; i < tally->count && tally->count >= FEWEST_ANSWERS && !tally->disagrees; i++)
-        if (stretches_likeness(stretches, at, tally->stretches[i]) > least_likeness)
+    const char *verdict = stretches->items[at].verdict;
+    bool is_named = verdict && !same_text(verdict, VERDICT_ANOMALOUS);
+    for (size_t i = 0; i < tally->count && !tally->disagrees; i++)
+        if (is_named || stretches_likeness(stretches, at, tally->stretches[i]) > least_likeness)
             return true;
     return false;
 }
 
-static int write_settled(const struct inferrer *inferrer, struct tally *tallies, struct error *err)
+/* The chance that a model gives to each stretch's guess, summed over its windows. */
+struct opinion {
+    double chance, windows;
+};
+
+struct opinion_reader {
+    struct sink sink;
+    const struct stretches *stretches;
+    struct tally *tallies;
+    struct opinion *opinions;
+};
+
+static int take_any_header(struct sink *sink, const struct schema *schema, struct error *err)
+{
+    (void)sink;
+    return schema_expect(schema, KIND_PREDICTIONS, err);
+}
+
+static int take_prediction(struct sink *sink, const struct row *row, struct error *err)
+{
+    struct opinion_reader *reader = (struct opinion_reader *)sink;
+    (void)err;
+    struct scope scope = scope_of(row);
+    size_t at = stretches_find(reader->stretches, &scope);
+    const char *guess =
+        at == NOT_FOUND ? NULL : tally_of(reader->tallies, reader->stretches, at)->label;
+    double chance = guess ? row_number(row, probability_column(row->schema, guess)) : NAN;
+    if (!isnan(chance))
+        reader->opinions[at] = (struct opinion){reader->opinions[at].chance + chance,
+                                                reader->opinions[at].windows + 1};
+    return 0;
+}
+
+static int write_settled(const struct inferrer *inferrer, struct tally *tallies,
+                         const struct opinion *opinions, struct error *err)
 {
     const struct stretches *stretches = &inferrer->stretches;
     struct table_builder table = {.out = inferrer->next};
@@ -67,7 +107,8 @@ static int write_settled(const struct inferrer *inferrer, struct tally *tallies,
     for (size_t i = 0; i < stretches->count; i++) {
         const struct scope *scope = &stretches->items[i].scope;
         const struct tally *tally = tally_of(tallies, stretches, i);
-        if (labels_most_of(inferrer->answers, scope) || !is_settled(tally, stretches, i))
+        if (labels_most_of(inferrer->answers, scope) || !is_settled(tally, stretches, i) ||
+            opinions[i].chance < least_chance * opinions[i].windows)
             continue;
         table_put_text(&table, scope->node);
         table_put_text(&table, scope->job);
@@ -90,7 +131,15 @@ static int finish(struct sink *sink, struct error *err)
         if (label && !same_text(label, LABEL_SKIP))
             add_answer(tally_of(tallies, stretches, i), i, label);
     }
-    int status = write_settled(inferrer, tallies, err);
+    struct opinion_reader model = {{.header = take_any_header, .row = take_prediction},
+                                   stretches,
+                                   tallies,
+                                   NEW(struct opinion, stretches->count + 1)};
+    int status = inferrer->predictions ? read_file_into(inferrer->predictions,
+                                                        &(struct read_options){0}, &model.sink, err)
+                                       : 0;
+    status = status < 0 ? -1 : write_settled(inferrer, tallies, model.opinions, err);
+    free(model.opinions);
     for (size_t i = 0; i <= stretches->texts.count; i++)
         free(tallies[i].stretches);
     free(tallies);
@@ -105,13 +154,14 @@ static void release(struct sink *sink)
     free(inferrer);
 }
 
-struct sink *inferrer_new(struct labels *answers, struct sink *next)
+struct sink *inferrer_new(struct labels *answers, const char *predictions, struct sink *next)
 {
     struct inferrer *inferrer = NEW(struct inferrer, 1);
     *inferrer = (struct inferrer){
         .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
         .next = next,
-        .answers = answers};
+        .answers = answers,
+        .predictions = predictions};
     inferrer->loader = stretches_loader_new(&inferrer->stretches);
     return &inferrer->sink;
 }

@@ -161,12 +161,7 @@ static void release(struct sink *sink)
 
 struct sink *survey_stage_new(struct survey *survey, bool runs_detectors, struct error *err)
 {
-    struct span always = {-INFINITY, INFINITY};
-    survey->options = (struct forensics_options){.boot = NAN,
-                                                 .looked = always,
-                                                 .healthy = always,
-                                                 .around = NAN,
-                                                 .threshold = USUAL_THRESHOLD};
+    survey->options = usual_forensics_options();
     survey->investigation.options = &survey->options;
     if (rules_load(&survey->investigation.rules, &survey->options.rules, NULL, err) < 0)
         return NULL;

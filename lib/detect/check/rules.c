@@ -1,5 +1,6 @@
 #include "detect/check/rules_parser.h"
 
+#include "detect/check/words.h"
 #include "frame/keys.h"
 #include "frame/prediction.h"
 #include "signal/quantities.h"
@@ -149,6 +150,50 @@ static int parse_expectation(struct rules_parser *parser, struct error *err)
     return expectation_parse(&rules->expectations[rules->expectation_count++], text, err);
 }
 
+static int parse_class(struct rules_parser *parser, struct error *err)
+{
+    const char *text = parser->expression.at;
+    parser->expression.at += strlen(text);
+    return class_assessment_parse(&parser->rules->classes, text, err);
+}
+
+/* Sets the action of a check's conditions and events of one severity. Only a node's own may drain.
+ */
+static bool amend(struct assessment *assessment, struct assessment given)
+{
+    bool applies = assessment->severity == given.severity &&
+                   (given.action != ACTION_DRAIN || assessment->scope == SCOPE_NODE);
+    assessment->action = applies ? given.action : assessment->action;
+    return applies;
+}
+
+static int parse_amendment(struct rules_parser *parser, struct error *err)
+{
+    enum { CHECK, SEVERITY, ACTION, WORDS };
+    struct rules *rules = parser->rules;
+    struct buf words[WORDS] = {0};
+    int status = 0;
+    for (size_t i = 0; i < WORDS && status == 0; i++)
+        status = take_word(&parser->expression.at, &words[i], err);
+    const char *name = buf_text(&words[CHECK]);
+    struct assessment given =
+        assessment_named(buf_text(&words[SEVERITY]), NULL, buf_text(&words[ACTION]));
+    if (status == 0 && (!is_fault(given) || !given.action))
+        status = fail(err, "write it as: amend CHECK warning|critical none|notify|drain");
+    size_t rank = names_find(&rules->names, name), amended = 0;
+    for (size_t i = 0; status == 0 && rank != NOT_FOUND && i < rules->checks[rank].count; i++)
+        amended += amend(&rules->conditions[rules->checks[rank].first + i].assessment, given);
+    for (size_t i = 0; status == 0 && i < rules->messages.count; i++)
+        if (same_text(rules->messages.items[i].type.verdict, name))
+            amended += amend(&rules->messages.items[i].type.assessment, given);
+    if (status == 0 && amended == 0)
+        status = fail(err, "'%.60s' has no condition above of that severity%s; see tscheck --list",
+                      name, given.action == ACTION_DRAIN ? " and of the scope node" : "");
+    for (size_t i = 0; i < WORDS; i++)
+        buf_free(&words[i]);
+    return status;
+}
+
 static int parse_event_statement(struct rules_parser *parser, bool opens, struct error *err)
 {
     const char *text = parser->expression.at;
@@ -172,19 +217,20 @@ static int parse_statement(struct rules_parser *parser, struct error *err)
         return parse_silence(parser, err);
     if (parser_accept(text, "expect"))
         return parse_expectation(parser, err);
+    if (parser_accept(text, "class"))
+        return parse_class(parser, err);
     if (parser->events.is_open)
         return parse_event_statement(parser, false, err);
     for (enum severity severity = SEVERITY_INFO; severity_names[severity]; severity++)
         if (parser_accept(text, severity_names[severity]))
             return parse_condition(parser, severity, err);
     int found = parse_attribute(parser, err);
-    return found
-               ? found
-               : parser_expected(
-                     text,
-                     "let, check, event, expect, silence, info, warning, critical or an attribute "
-                     "of vitals-rules(5)",
-                     err);
+    return found ? found
+                 : parser_expected(text,
+                                   "let, check, event, expect, silence, amend, class, info, "
+                                   "warning, critical or an attribute "
+                                   "of vitals-rules(5)",
+                                   err);
 }
 
 static void forget_own_names(struct rules_parser *parser)
@@ -208,14 +254,16 @@ static int parse_line(struct rules_parser *parser, struct error *err)
 {
     struct expression_parser *text = &parser->expression;
     bool opens = parser_accept(text, "check"), opens_event = !opens && parser_accept(text, "event"),
-         overrides = !opens && !opens_event && parser_accept(text, "override");
-    if ((opens || opens_event || overrides) && close_entry(parser, err) < 0)
+         overrides = !opens && !opens_event && parser_accept(text, "override"),
+         amends = !opens && !opens_event && !overrides && parser_accept(text, "amend");
+    if ((opens || opens_event || overrides || amends) && close_entry(parser, err) < 0)
         return -1;
     if (overrides)
         forget_own_names(parser);
     int status = opens         ? parse_check(parser, err)
                  : opens_event ? parse_event_statement(parser, true, err)
                  : overrides   ? 0
+                 : amends      ? parse_amendment(parser, err)
                                : parse_statement(parser, err);
     if (status >= 0 && *text->at)
         status = parser_expected(text, "the end of the line", err);
@@ -294,6 +342,7 @@ void rules_free(struct rules *rules)
         expectation_free(&rules->expectations[i]);
     free(rules->expectations);
     messages_free(&rules->messages);
+    class_assessments_free(&rules->classes);
     free(rules->sentences);
     free(rules->inputs);
     free(rules->silences);

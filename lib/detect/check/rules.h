@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/text_list.h"
+#include "detect/check/class_assessment.h"
 #include "detect/check/expectation.h"
 #include "detect/check/sentence.h"
 #include "detect/check/silence.h"
@@ -80,6 +81,7 @@ struct rules {
     struct expectation *expectations;
     size_t expectation_count;
     struct messages messages;
+    struct class_assessments classes;
     struct names definitions; /* by `let` */
     uint32_t *defined;        /* the operation of each */
     struct names texts;
@@ -95,6 +97,8 @@ struct rule_files {
  * same effect as all. */
 MUST_CHECK int rules_load(struct rules *rules, const struct rule_files *files, struct buf *listing,
                           struct error *err);
+/* Adds the text of a file. */
+MUST_CHECK int rules_read_file(const char *path, struct buf *text, struct error *err);
 /* Adds one file, whose checks and names replace those of earlier ones. `name` is for messages. */
 MUST_CHECK int rules_parse(struct rules *rules, const char *text, const char *name,
                            struct error *err);

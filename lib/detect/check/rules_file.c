@@ -41,7 +41,7 @@ const struct check *builtin_check(const char *name)
     return rank == NOT_FOUND ? NULL : &builtin()->checks[rank];
 }
 
-static int read_text(const char *path, struct buf *text, struct error *err)
+int rules_read_file(const char *path, struct buf *text, struct error *err)
 {
     if (!path) {
         buf_add_text(text, builtin_rules);
@@ -68,7 +68,7 @@ static int read_text(const char *path, struct buf *text, struct error *err)
 static int add_file(struct rules *rules, const char *path, struct buf *listing, struct error *err)
 {
     struct buf text = {0};
-    int status = read_text(path, &text, err);
+    int status = rules_read_file(path, &text, err);
     if (status == 0)
         status = rules_parse(rules, buf_text(&text), text_or(path, builtin_name), err);
     if (listing && listing->length > 0)

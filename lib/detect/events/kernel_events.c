@@ -51,7 +51,7 @@ struct kernel_events {
     struct kept_line ends[2];    /* the first and the latest */
     struct message journal_boot; /* the journal can show a boot without the kernel's first line */
     bool boot_marked;
-    bool has_syslog_name, has_programs;
+    bool has_syslog_name, has_programs, is_trusted;
     size_t entries, kernel_entries, repeats;
     struct buf host, culprit, evidence, key;
 };
@@ -61,6 +61,7 @@ struct kernel_events *kernel_events_new(const struct input *in, struct log_dates
 {
     struct kernel_events *self = NEW(struct kernel_events, 1);
     self->sink = sink;
+    self->is_trusted = messages->trusts_any_log;
     self->rules = rule_index_new(messages);
     for (size_t i = messages->count; i-- > 0;)
         if (messages->items[i].role == MESSAGE_BOOT)
@@ -189,7 +190,7 @@ static const char *text_of(struct buf *text)
  * are known by their having nothing else. */
 static bool may_be_forged(const struct kernel_events *self, const struct log_line *line)
 {
-    return line->is_of_syslog && (self->has_programs || self->has_syslog_name);
+    return !self->is_trusted && line->is_of_syslog && (self->has_programs || self->has_syslog_name);
 }
 
 static int apply(struct kernel_events *self, const struct message *rule,

@@ -43,6 +43,7 @@ struct messages {
     struct message *items; /* the first that matches applies */
     size_t count;
     struct names texts;
+    bool trusts_any_log; /* a replay asks what the kernel's own log would have led to */
     bool xid_drains[XID_LIMIT];
 };
 

@@ -8,7 +8,7 @@ enum { MOST_PARTS = 6 };
 struct part {
     const struct condition *condition;
     struct assessment assessment;
-    double seconds;
+    double seconds, raised;
     char *evidence, *culprit, *program, *device, *job, *user; /* the latest */
 };
 
@@ -88,6 +88,7 @@ static void close_interval(struct check_runs *self, size_t at, struct interval *
                            .job = worst->job,
                            .user = worst->user,
                            .run = run->number + 1,
+                           .raised = worst->raised,
                            .is_rise = interval->is_rise,
                            .kept_until = interval->span.end});
     if (interval == &run->fault)
@@ -141,6 +142,7 @@ static void extend_interval(struct interval *interval, struct check_result *resu
     interval->span.end = step.end;
     interval->is_rise &= result->condition->tells_rise;
     struct part *part = find_part(interval, result);
+    part->raised = part->seconds > 0 ? part->raised : step.end;
     part->seconds += span_length(step);
     replace_text(&part->evidence, buf_text(&result->evidence));
     replace_text(&part->culprit, buf_text(&result->culprit));

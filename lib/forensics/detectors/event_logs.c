@@ -36,8 +36,7 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     return 0;
 }
 
-/* Returns the node of this name among the first `count`, or NOT_FOUND. */
-static size_t find_host(const struct investigation *investigation, size_t count, const char *host)
+size_t find_host(const struct investigation *investigation, size_t count, const char *host)
 {
     size_t node = names_find(&investigation->node_names, host);
     for (size_t i = 0; i < count && node == NOT_FOUND; i++) {

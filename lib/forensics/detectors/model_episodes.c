@@ -27,7 +27,8 @@ void add_model_episodes(struct investigation *investigation, const struct report
         size_t node = names_find(&investigation->node_names, log->nodes.items[e->node]);
         struct detection detection = {
             .origin = BY_MODEL,
-            .assessment = is_named
+            .assessment = e->assessment.scope ? e->assessment
+                          : is_named
                               ? (struct assessment){SEVERITY_WARNING, SCOPE_UNSTATED, ACTION_NOTIFY}
                               : ANOMALY_ASSESSMENT,
             .span = {e->start, e->end},

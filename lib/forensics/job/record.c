@@ -179,15 +179,14 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     return 0;
 }
 
-static int search_samples(struct job_record *job, struct log_set *logs, struct writer *out,
-                          struct error *err)
+static int search_samples(struct job_record *job, struct log_set *logs, struct error *err)
 {
     struct sample_search search = {.sink = {.header = take_header, .row = take_row},
                                    .job = job,
                                    .prefix = mem_format(JOB_PREFIX "%s:", job->id)};
     logs->reading.needed = (struct column_test){is_own_column, &search};
     note_mute(true);
-    long status = log_set_read_samples(logs, false, &search.sink, out, err);
+    long status = log_set_read_samples(logs, false, &search.sink, NULL, err);
     note_mute(false);
     logs->reading.needed = (struct column_test){0};
     free(search.prefix);
@@ -195,7 +194,7 @@ static int search_samples(struct job_record *job, struct log_set *logs, struct w
 }
 
 int job_record_find(struct job_record *job, struct log_set *logs, const char *sacct,
-                    struct writer *out, struct error *err)
+                    struct error *err)
 {
     struct sacct_search search = {job, job->id, false};
     for (const struct log_file *file = logs->files; file < logs->files + logs->count; file++)
@@ -206,7 +205,7 @@ int job_record_find(struct job_record *job, struct log_set *logs, const char *sa
         return -1;
     if (!is_accounted(job) && search.is_waiting)
         return fail(err, "job %s has not run", job->id);
-    if (!is_accounted(job) && search_samples(job, logs, out, err) < 0)
+    if (!is_accounted(job) && search_samples(job, logs, err) < 0)
         return -1;
     return isnan(job->span.start)
                ? fail(err,

@@ -6,7 +6,6 @@
 #include "frame/keys.h"
 
 struct log_set;
-struct writer;
 
 /* A fault this long before a job may still be its cause, and a node that went down under it may
  * take this long after it to tell why. */
@@ -30,7 +29,7 @@ struct job_record job_record_named(const char *id);
 /* Looks for the job in the set's files of sacct, then in the file `sacct`, which may be NULL, and
  * then in the samples. Fails if it is in none. */
 MUST_CHECK int job_record_find(struct job_record *job, struct log_set *logs, const char *sacct,
-                               struct writer *out, struct error *err);
+                               struct error *err);
 void job_record_free(struct job_record *job);
 
 /* Both take NULL. */

@@ -37,6 +37,7 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     trainer->has_label_column |= trainer->encoder.keys.label != NOT_FOUND;
     if (trainer->model->normal == NOT_FOUND && trainer->labelled == 0)
         recipe_merge(&trainer->model->recipe, &schema->recipe);
+    recipe_remove(&trainer->model->recipe, RECIPE_UNLABELLED);
     return 0;
 }
 
@@ -129,7 +130,11 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
 {
     struct trainer *trainer = (struct trainer *)sink;
     struct trueexplain_model *model = trainer->model;
-    const char *label = row_label(row, trainer->encoder.keys.label);
+    const char *label = row_label(row, trainer->encoder.keys.label), *rest = NULL;
+    if (!row_text(row, trainer->encoder.keys.label) && !trainer->learnt &&
+        (rest = recipe_text(&row->schema->recipe, RECIPE_UNLABELLED)))
+        label = model->normal != NOT_FOUND ? model->classes.items[model->normal]
+                                           : text_or(trainer->training.healthy, rest);
     if (!label) {
         trainer->unlabelled++;
         return 0;

@@ -40,8 +40,9 @@ static int look_into(struct search *search, struct log_file *file, bool is_opera
     struct opening opening = {0};
     int status =
         probe_file(probed_file_of(search->logs, file), sorts_all, &file->probe, &opening, err);
-    if (status == 0 && opening.is_of_findings && sorts_all) {
-        file->probe.kind = LOG_OF_FINDINGS;
+    if (status == 0 && sorts_all &&
+        (opening.is_of_findings || (opening.is_of_spans && search->logs->options.takes_drains))) {
+        file->probe.kind = opening.is_of_findings ? LOG_OF_FINDINGS : LOG_OF_DRAINS;
         names_free(&opening.metrics);
         return 0;
     }

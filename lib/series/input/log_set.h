@@ -16,6 +16,7 @@ struct log_options {
     enum twin_files twins;
     bool needs_time_order;                  /* the nodes should not come one after another */
     bool (*is_event_log)(const char *path); /* if set, such logs are told from samples */
+    bool takes_drains;                      /* with the next, a table of spans is one of drains */
     bool sorts_all; /* so are tables of states, and any other file is refused */
 };
 

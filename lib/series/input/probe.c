@@ -2,6 +2,7 @@
 
 #include "base/note.h"
 #include "frame/evidence.h"
+#include "frame/prediction.h"
 #include "frame/service_state.h"
 #include "series/input/sequencer.h"
 #include "signal/metrics.h"
@@ -64,7 +65,7 @@ struct scan {
     struct row row;
     uint64_t schema_id;
     struct key_slots keys;
-    bool has_findings;
+    bool has_findings, has_spans;
     struct error err;
 };
 
@@ -86,8 +87,14 @@ static void scan_close(struct scan *scan)
 static enum read_status scan_next(struct scan *scan)
 {
     enum read_status status;
-    while ((status = sequencer_next(scan->sequencer, true, &scan->row, &scan->err)) == READ_HEADER)
-        scan->has_findings |= has_finding_columns(scan->row.schema);
+    while ((status = sequencer_next(scan->sequencer, true, &scan->row, &scan->err)) ==
+           READ_HEADER) {
+        const struct schema *schema = scan->row.schema;
+        scan->has_findings |= has_finding_columns(schema);
+        scan->has_spans |= schema_find(schema, "TimeStart") ||
+                           (schema_find(schema, "start") &&
+                            !schema_find(schema, COLUMN_PREDICTED) && !schema_find(schema, "time"));
+    }
     if (status == READ_OK && scan->row.schema->id != scan->schema_id) {
         scan->schema_id = scan->row.schema->id;
         scan->keys = key_slots_of(scan->row.schema);
@@ -154,6 +161,7 @@ int probe_file(struct probed_file file, bool seeks_states, struct probe *probe,
     if (schema)
         take_columns(opening, &scan);
     opening->is_empty = status == READ_END;
+    opening->is_of_spans = scan.has_spans;
     opening->is_of_findings = scan.has_findings;
     /* Some formats are read whole before their first row, and the rest then costs little. */
     bool is_cheap = schema && reader_input(sequencer_reader(scan.sequencer))->ended;

@@ -4,7 +4,7 @@
 #include "frame/keys.h"
 #include "stream/source.h"
 
-enum log_kind { LOG_OF_SAMPLES, LOG_OF_STATES, LOG_OF_EVENTS, LOG_OF_FINDINGS };
+enum log_kind { LOG_OF_SAMPLES, LOG_OF_STATES, LOG_OF_EVENTS, LOG_OF_FINDINGS, LOG_OF_DRAINS };
 
 /* It tells of the file's first rows, or of all once it `is_whole`. */
 struct probe {
@@ -25,7 +25,7 @@ struct probed_file {
 struct opening {
     struct names metrics; /* without their devices */
     bool is_of_states;    /* set only if it was asked to look for them */
-    bool is_empty, is_of_findings;
+    bool is_empty, is_of_findings, is_of_spans;
     bool is_made_of_samples; /* verdicts or events, as in a history */
     const char *flaw;        /* why they are no samples, or NULL */
 };

@@ -300,6 +300,20 @@ static int in_samples(const char *option, struct extent extent, double period, s
     return 0;
 }
 
+/* Only a window that lies within a fault gets its label, so a fault should hold several. */
+static void fit_shape(struct window_shape *shape, const struct window_options *options,
+                      double period)
+{
+    enum { FEWEST_SAMPLES = 12, STEPS_A_WINDOW = 4 };
+    double length = fmax(round(options->shortest_fault / period / 2), FEWEST_SAMPLES);
+    if (length >= (double)shape->length)
+        return;
+    shape->length = (size_t)length;
+    shape->step = options->has_own_step ? shape->step : shape->length / STEPS_A_WINDOW;
+    note("a window has %zu samples, to fit faults of %.0f s; -w sets another", shape->length,
+         options->shortest_fault);
+}
+
 static int choose_shape(struct windower *windower, struct error *err)
 {
     const struct window_options *options = windower->options;
@@ -310,6 +324,8 @@ static int choose_shape(struct windower *windower, struct error *err)
         in_samples("--max-gap", options->max_gap, period, 0, &shape->max_gap, err) < 0 ||
         in_samples("--trim", options->trim, period, 0, &shape->trim, err) < 0)
         return -1;
+    if (!wanted && !options->has_own_length && options->shortest_fault > 0)
+        fit_shape(shape, options, period);
     if (wanted && wanted != (double)shape->length)
         return fail(err, "the window length is %zu samples, but the model has %g; leave out -w",
                     shape->length, wanted);

@@ -12,6 +12,8 @@ struct extent {
 
 struct window_options {
     struct extent length, step, max_gap, trim;
+    double shortest_fault; /* in seconds, to which the default window is fitted; 0 for none */
+    bool has_own_length, has_own_step;
     double period; /* 0 to find it from the data */
     struct column_map_options column_map;
 };

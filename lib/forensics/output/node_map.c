@@ -23,6 +23,7 @@ static const char styles[] =
     "color:var(--quiet);font-size:11px}.map ul{font-size:13px;margin:4px 0}"
     ".map [open]{margin-bottom:14px}.map details{break-inside:avoid}"
     "#controls{margin-top:10px}#controls *{font:inherit;max-width:100%;margin:2px 8px 2px 0}"
+    "@media (max-width:600px){.axis u:nth-child(even){display:none}}"
     "@media print{#controls{display:none}}</style>\n";
 
 /* The page is whole without it. A test checks the hash. */

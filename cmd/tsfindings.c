@@ -112,6 +112,7 @@ static int run(struct job *job, struct error *err)
     }
     struct job_record only = job_record_named(job_asked_for());
     asked.job = only.id ? &only : NULL;
+    asked.threads = job->threads;
     struct investigation investigation = {.options = &asked};
     struct log_set logs;
     struct filter_options sampled = {

@@ -113,6 +113,7 @@ static int run(struct job *job, struct error *err)
     struct span needed = job_surroundings(&record);
     logs.reading.needed_span = &needed;
     asked.job = &record;
+    asked.threads = job->threads;
     if (status == 0 && tells_span)
         tell_span(writer_plain_text(job->out), &record);
     else if (status == 0 && writes_samples)

@@ -38,14 +38,18 @@ void note_drop_repeats(void)
 
 static bool is_repeat(const char *message)
 {
-    static _Thread_local uint64_t recent[16];
-    static _Thread_local size_t count;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static uint64_t recent[16];
+    static size_t count;
     uint64_t hash = hash_text(message);
+    bool is_recent = false;
+    pthread_mutex_lock(&lock);
     for (size_t i = 0; i < COUNT_OF(recent); i++)
-        if (recent[i] == hash)
-            return true;
-    recent[count++ % COUNT_OF(recent)] = hash;
-    return false;
+        is_recent |= recent[i] == hash;
+    if (!is_recent)
+        recent[count++ % COUNT_OF(recent)] = hash;
+    pthread_mutex_unlock(&lock);
+    return is_recent;
 }
 
 void note_set_listener(void (*listener)(const char *message))

@@ -45,19 +45,30 @@ struct field *fields_clone(const struct field *fields, size_t count)
     return copy;
 }
 
-struct row *row_clone(const struct row *row)
+size_t row_bytes(const struct row *row)
+{
+    return sizeof *row + row->schema->width * row->schema->depth * sizeof(union cell) +
+           fields_bytes(row->fields, row->schema->field_count);
+}
+
+struct row *row_copy_into(void *memory, const struct row *row)
 {
     const struct schema *schema = row->schema;
-    size_t cell_count = schema->width * schema->depth, cell_bytes = cell_count * sizeof(union cell);
-    struct row *copy = mem_resize(
-        NULL, sizeof *copy + cell_bytes + fields_bytes(row->fields, schema->field_count), 1);
+    size_t cell_count = schema->width * schema->depth;
+    struct row *copy = memory;
     union cell *cells = (union cell *)(copy + 1);
     struct field *fields = (void *)(cells + cell_count);
-    if (cell_bytes)
-        memcpy(cells, row->cells, cell_bytes);
+    if (cell_count)
+        memcpy(cells, row->cells, cell_count * sizeof *cells);
     copy_fields(fields, row->fields, schema->field_count);
-    *copy = (struct row){schema_retain(schema), fields, cells};
+    *copy = (struct row){schema, fields, cells};
     return copy;
+}
+
+struct row *row_clone(const struct row *row)
+{
+    schema_retain(row->schema);
+    return row_copy_into(mem_resize(NULL, row_bytes(row), 1), row);
 }
 
 void row_free(struct row *row)

@@ -88,6 +88,9 @@ void row_copy_keys(const struct row *row, struct field *keys);
 /* Copies fields and their texts into one allocation, which the caller frees. */
 struct field *fields_clone(const struct field *fields, size_t count);
 
+/* Copies the row, but not its schema, into aligned memory of row_bytes. */
+struct row *row_copy_into(void *memory, const struct row *row);
+size_t row_bytes(const struct row *row);
 /* Returns a copy that stays valid after the next read. row_free frees it. */
 struct row *row_clone(const struct row *row);
 void row_free(struct row *row);

@@ -109,7 +109,7 @@ static int await(pid_t child, const sigset_t *taken, struct tally *tally, struct
 static void add_name(struct buf *to, const char *name)
 {
     for (; *name; name++)
-        buf_add_char(to, strchr("|/\r\n", *name) ? '_' : *name);
+        buf_add_char(to, (char)(strchr("|/\r\n", *name) ? '_' : *name));
 }
 
 static void add_record(struct buf *to, const char *program, int status, double start,

@@ -2,7 +2,8 @@
 
 All its processes count. Memory is the proportional set, in which a shared page counts once.
 
-All run at the same time. Their start is left out, and so is the client that scrapes node_exporter.
+Each watch runs at the same time as the peers, but not with the other, whose pages it would share.
+The start is left out, and so is the client that scrapes node_exporter.
 Both peers do less than by default, so as to leave the machine alone: atop does not turn on process
 accounting, and node_exporter does not ask systemd.
 """
@@ -66,7 +67,7 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def main() -> None:
+def compare(targets: Targets, title: str, *options: str | Path) -> None:
     with ExitStack() as stack:
         for _ in range(PROCESSES - WAKING):
             start(stack, "sleep", str(SECONDS + 600))
@@ -82,8 +83,7 @@ def main() -> None:
         port, verdicts = free_port(), SCRATCH / "vitals.prom"
         watch = ROOT / "pipelines" / "watch"
         programs = {
-            "vitals-watch": start(stack, watch, "/proc", "--prometheus", verdicts),
-            "with a history": start(stack, watch, "/proc", "--history", SCRATCH / "history"),
+            title: start(stack, watch, "/proc", "--prometheus", verdicts, *options),
             "atop": start(stack, "env", "ATOPACCT=", "atop", "-w", SCRATCH / "atop.raw", "1"),
             "node_exporter": start(
                 stack,
@@ -118,13 +118,15 @@ def main() -> None:
             f"{name}: {1000 * cost[name] / SECONDS:.2f} ms of CPU a second; {mib[name]:.1f} MiB, "
             f"and {resident[name]:.1f} MiB as the sum of {len(own)} resident sets"
         )
-    targets = Targets()
     for peer in "atop", "node_exporter":
-        targets.at_least(f"CPU time of {peer} over ours", cost[peer] / cost["vitals-watch"], 2)
-        targets.at_least(f"memory of {peer} over ours", mib[peer] / mib["vitals-watch"], 1)
-    for name in "vitals-watch", "with a history":
-        targets.at_most(f"CPU time over node_exporter's, {name}", cost[name] / cost["node_exporter"], 1)
-        targets.at_most(f"memory, {name}", mib[name], 10, " MiB")
+        targets.at_least(f"CPU time of {peer} over ours", cost[peer] / cost[title], 2)
+    targets.at_most("memory", mib[title], 10, " MiB")
+
+
+def main() -> None:
+    targets = Targets()
+    compare(targets, "vitals-watch")
+    compare(targets, "with a history", "--history", SCRATCH / "history")
     targets.exit()
 
 

@@ -22,6 +22,12 @@ groups() { tscat --print incident --print node "$@" | sort -k2 | awk '{ all[$1] 
     holds "$causes >= 8 && $whole == $causes && $others <= 1 && $jobs >= 15 && $right >= 0.95 * $jobs"
 }
 
+@test "the findings are the same on one thread and on several" {
+    for threads in 1 4; do tsfindings -j $threads --to csv "$BATS_FILE_TMPDIR"/{store.csv,sacct.txt,syslog} >$threads.csv; done
+    grep -c ",temp.cpu,.*,fall," 1.csv
+    cmp 1.csv 4.csv
+}
+
 @test "the morning round has the dead node, the rack and the repeat offender" {
     week >told
     planted() { grep -m 1 "^$1," "$BATS_FILE_TMPDIR/causes.csv" | cut -d, -f2; }

@@ -85,6 +85,18 @@ same() {
     done
 }
 
+@test "the detectors beside the checks, and the history's writer" {
+    python3 "$ROOT/tests/cli/simulate_week.py" 7 week 2 6
+    same tsfindings week/{store.csv,sacct.txt,syslog}
+    same tsjob 1031 week/{store.csv,sacct.txt,syslog}
+    same tsdrains week/{store.csv,syslog,events.txt}
+    same alstretch "$FIXTURES/windows.zst"
+    alquery --start -n 3 -o queries "$FIXTURES/features.zst"
+    checked allabel --oracle "$FIXTURES/labels.csv" answers.csv queries
+    checked tsstore history "$FIXTURES/meminfo"
+    [ "$(tscat --to csv history | wc -l)" -gt 100 ]
+}
+
 @test "no tool with threads was left out" {
     is_empty "$(threaded | sort -u | comm -23 - <(sort -u "$BATS_FILE_TMPDIR/checked"))"
 }

@@ -17,8 +17,10 @@ static void add_matcher(struct buf *to, const char *key, const char *value)
     for (; *value; value++) {
         if (strchr("*?[\\", *value))
             buf_add_format(to, *value == '\\' ? "\\%c" : "[%c]", *value);
+        else if (*value == '"' || (unsigned char)*value < ' ')
+            buf_add_char(to, '?');
         else
-            buf_add_char(to, *value == '"' || (unsigned char)*value < ' ' ? '?' : *value);
+            buf_add_char(to, *value);
     }
     buf_add_text(to, quote);
 }
@@ -39,7 +41,7 @@ static const struct detection *find_again(const struct investigation *investigat
     const struct detection *best = fault;
     double most = 0;
     size_t node = names_find(&investigation->node_names, name);
-    if (node == NOT_FOUND)
+    if (node == NOT_FOUND || !investigation->nodes)
         return fault;
     FOR_EACH_DETECTION(other, &investigation->nodes[node].detections)
         if (same_text(other->verdict, fault->verdict) && is_fault(other->assessment) &&

@@ -11,7 +11,7 @@ static void add_evidence(struct buf *to, const char *name, struct check_result *
     buf_add_format(to, "%s%s (%s): ", to->length ? "\n" : "", name,
                    severity_names[result->assessment.severity]);
     for (const char *at = buf_text(&result->evidence); *at; at++)
-        buf_add_char(to, *at == '\n' ? ' ' : *at);
+        buf_add_char(to, (char)(*at == '\n' ? ' ' : *at));
 }
 
 void check_detail_put(struct check_detail *detail, const struct rules *rules,

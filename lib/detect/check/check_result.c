@@ -342,13 +342,12 @@ static void take_alarm(struct check_result *result, const struct check *check,
 }
 
 bool check_result_advance(struct check_result *result, const struct check *check,
+                          const struct condition *const *conditions, size_t count,
                           const struct check_step *step)
 {
     struct survey survey = {.since = INFINITY, .quickest = NAN, .awaited = NAN};
-    for (const struct condition *condition = step->rules->conditions + check->first;
-         condition < step->rules->conditions + check->first + check->count; condition++)
-        if (evaluator_can_know(step->values, condition->raises))
-            advance_condition(result, check, step, condition, &survey);
+    for (size_t i = 0; i < count; i++)
+        advance_condition(result, check, step, conditions[i], &survey);
     struct rise *rise = &result->rise;
     if (rise->is_kept) {
         /* A job that has no value any more has ended. */

@@ -56,8 +56,9 @@ struct check_step {
     bool takes_shortcuts;
 };
 
-/* Advances the check's alarms. Returns whether any of its conditions could be told. */
+/* Advances the alarms of these conditions of the check. Returns whether any could be told. */
 bool check_result_advance(struct check_result *result, const struct check *check,
+                          const struct condition *const *conditions, size_t count,
                           const struct check_step *step);
 
 static inline bool check_is_undecided(const struct check_result *result)

@@ -79,6 +79,41 @@ static bool bind_input(struct checker *checker, size_t number, const struct sche
     return true;
 }
 
+static void want(bool *is_wanted, uint32_t operation)
+{
+    if (operation != NO_OPERATION)
+        is_wanted[operation] = true;
+}
+
+/* Most logs have the signals of a few checks, and the rest of the rules then costs nothing. */
+static void prune_rules(struct checker *checker)
+{
+    const struct rules *rules = checker->rules;
+    bool *is_wanted = NEW(bool, rules->program.count);
+    RESIZE(checker->knowable, rules->condition_count + 1);
+    RESIZE(checker->first_knowable, rules->names.count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < rules->names.count; i++) {
+        checker->first_knowable[i] = count;
+        for (size_t k = 0; k < rules->checks[i].count; k++)
+            if (evaluator_can_know(&checker->evaluator,
+                                   rules->conditions[rules->checks[i].first + k].raises))
+                checker->knowable[count++] = &rules->conditions[rules->checks[i].first + k];
+    }
+    checker->first_knowable[rules->names.count] = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct condition *condition = checker->knowable[i];
+        want(is_wanted, condition->raises);
+        want(is_wanted, condition->sustains);
+        want(is_wanted, condition->has_shortcut ? condition->shortcut : NO_OPERATION);
+        want(is_wanted, condition->least_lead);
+        if (condition->sentence != NOT_FOUND)
+            sentence_mark_operations(&rules->sentences[condition->sentence], is_wanted);
+    }
+    evaluator_prune(&checker->evaluator, is_wanted);
+    free(is_wanted);
+}
+
 int checker_bind(struct checker *checker, const struct schema *schema, struct error *err)
 {
     const struct rules *rules = checker->rules;
@@ -99,6 +134,7 @@ int checker_bind(struct checker *checker, const struct schema *schema, struct er
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
         devices[kind] = checker->converter->devices[kind].names.count;
     evaluator_prepare(&checker->evaluator, devices, checker->is_given);
+    prune_rules(checker);
     leader_columns_bind(&checker->leaders, schema);
     holder_columns_bind(&checker->holders, schema);
     return 0;
@@ -110,6 +146,8 @@ void checker_free(struct checker *checker)
     holder_columns_free(&checker->holders);
     free(checker->is_given);
     free(checker->inputs);
+    free(checker->knowable);
+    free(checker->first_knowable);
     free(checker->sum_slots);
 }
 
@@ -227,7 +265,11 @@ void checker_judge(struct checker *checker, struct checked_node *node, double st
                                     .takes_shortcuts = checker->takes_shortcuts};
     bool any_is_known = false;
     for (size_t i = 0; i < rules->names.count; i++)
-        any_is_known |= check_result_advance(&node->results[i], &rules->checks[i], &step);
+        if (checker->first_knowable[i] < checker->first_knowable[i + 1])
+            any_is_known |= check_result_advance(
+                &node->results[i], &rules->checks[i],
+                checker->knowable + checker->first_knowable[i],
+                checker->first_knowable[i + 1] - checker->first_knowable[i], &step);
     node->samples = 0;
     /* An alarm may outlast its own signals while it clears, but not the node's. */
     if (!any_is_known)

@@ -22,7 +22,9 @@ struct checker {
     const struct converter *converter;
     bool takes_shortcuts;
     struct evaluator evaluator;
-    bool *is_given; /* of each operation */
+    bool *is_given;                    /* of each operation */
+    const struct condition **knowable; /* those that the inputs can tell, check by check */
+    size_t *first_knowable;            /* of each check, and then their number */
     struct checker_input *inputs;
     size_t input_count;
     size_t *sum_slots, sums_of[DEVICE_KINDS]; /* of each of the rules' inputs, and their numbers */

@@ -32,12 +32,19 @@ static int parse_value(struct expression_parser *parser, struct piece *piece, st
     return parser_expected(parser, "percent, bytes or duration", err);
 }
 
+void sentence_mark_operations(const struct sentence *sentence, bool *flags)
+{
+    for (size_t i = 0; i < sentence->count; i++)
+        if (sentence->pieces[i].operation != NO_OPERATION)
+            flags[sentence->pieces[i].operation] = true;
+    for (size_t i = 0; i < sentence->deferred_count; i++)
+        flags[sentence->deferred[i]] = true;
+}
+
 static void list_deferred(struct sentence *sentence, const struct expression_program *program)
 {
     bool *is_needed = NEW(bool, program->count + 1);
-    for (size_t i = 0; i < sentence->count; i++)
-        if (sentence->pieces[i].operation != NO_OPERATION)
-            is_needed[sentence->pieces[i].operation] = true;
+    sentence_mark_operations(sentence, is_needed);
     for (size_t i = program->count; i-- > 0;) {
         const struct operation *op = &program->operations[i];
         is_needed[i] &= op->is_deferred;

@@ -43,6 +43,8 @@ struct sentence_subject {
 /* Reads the rest of the parser's text. Free the sentence even if it fails. */
 MUST_CHECK int sentence_parse(struct sentence *sentence, struct expression_parser *parser,
                               struct error *err);
+/* Sets the flag of each operation whose value it shows or sums up. */
+void sentence_mark_operations(const struct sentence *sentence, bool *flags);
 void sentence_write(const struct sentence *sentence, const struct sentence_subject *subject,
                     struct buf *to);
 void sentence_free(struct sentence *sentence);

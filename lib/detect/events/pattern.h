@@ -16,9 +16,11 @@ struct captures {
     struct capture of_letter['z' - 'a' + 1];
 };
 
+/* What a pattern does not capture is empty. */
 static inline struct capture captured(const struct captures *captures, char letter)
 {
-    return captures->of_letter[letter - 'a'];
+    struct capture capture = captures->of_letter[letter - 'a'];
+    return capture.text ? capture : (struct capture){"", 0};
 }
 
 /* Fails unless the pattern is well formed, and the template has only letters that it captures. The

@@ -49,7 +49,7 @@ static double gap_recurs_in(const struct detection_list *list, const struct dete
 static bool fault_recurs(const struct detection_list *list, const struct detection *own,
                          const struct schedule *schedule)
 {
-    size_t count = 1;
+    unsigned count = 1;
     FOR_EACH_DETECTION(other, list)
         count +=
             other->verdict == own->verdict && shared_length(other->span, own->span) < 0 &&

@@ -6,6 +6,7 @@
 #include "forensics/detectors/check_runs.h"
 #include "forensics/detectors/score_runs.h"
 #include "forensics/detectors/trace_stage.h"
+#include "stream/stage_thread.h"
 
 /* In the order in which they get a row, and are finished. */
 enum { CHECKS, TRACES, USAGE, DETECTOR, PEERS, FED, DETECTOR_RUNS = FED, PEER_RUNS, STAGES };
@@ -56,6 +57,17 @@ static void release(struct sink *sink)
     free(self);
 }
 
+static struct sink *make_detector(const void *options, struct sink *next)
+{
+    struct error unused; /* only a state file can fail */
+    return detect_stage_new(options, next, NULL, &unused);
+}
+
+static struct sink *make_peers(const void *options, struct sink *next)
+{
+    return peer_stage_new(options, next);
+}
+
 static void add_detectors(struct fan_out *self, struct investigation *investigation)
 {
     const struct forensics_options *options = investigation->options;
@@ -69,11 +81,12 @@ static void add_detectors(struct fan_out *self, struct investigation *investigat
         .reasons = MOST_BLAMED};
     self->comparing = (struct peer_options){.signals = options->signals, .reasons = MOST_BLAMED};
     struct sink **stages = self->stages;
-    struct error unused; /* only a state file can fail */
     stages[DETECTOR_RUNS] = score_runs_new(investigation, BY_DETECTOR);
     stages[PEER_RUNS] = score_runs_new(investigation, BY_PEERS);
-    stages[DETECTOR] = detect_stage_new(&self->detecting, stages[DETECTOR_RUNS], NULL, &unused);
-    stages[PEERS] = peer_stage_new(&self->comparing, stages[PEER_RUNS]);
+    stages[DETECTOR] = stage_thread_new(make_detector, &self->detecting, stages[DETECTOR_RUNS],
+                                        options->threads > 1);
+    stages[PEERS] =
+        stage_thread_new(make_peers, &self->comparing, stages[PEER_RUNS], options->threads > 1);
 }
 
 struct sink *sample_stage_new(struct investigation *investigation, bool runs_detectors)

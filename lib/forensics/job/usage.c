@@ -102,9 +102,9 @@ static void add_sample(struct node_usage *usage, double time, const double value
         step.sums[i] = isnan(values[i]) ? 0 : values[i];
     }
     usage->span = span_union(usage->span, (struct span){time, time});
-    struct usage_step *last = usage->step_count ? &usage->steps[usage->step_count - 1] : NULL;
-    if (last && 2 * (time - last->time) < usage->step_seconds) {
-        add_step(last, &step);
+    size_t count = usage->step_count;
+    if (count > 0 && 2 * (time - usage->steps[count - 1].time) < usage->step_seconds) {
+        add_step(&usage->steps[count - 1], &step);
         return;
     }
     if (usage->step_count == USAGE_STEPS)

@@ -1,5 +1,31 @@
 #include "signal/expression/evaluate.h"
 
+/* An operation for one device, with the places of its values looked up. */
+struct instruction {
+    const double *left, *right;
+    double *result;
+    uint32_t operation, device;
+    enum opcode code;
+};
+
+static void add_instructions(struct evaluator *evaluator, uint32_t operation)
+{
+    const struct operation *op = &evaluator->program->operations[operation];
+    bool reduces = op->code >= OP_TOTAL && !keeps_history(op->code);
+    for (uint32_t device = 0; device < evaluator_devices(evaluator, operation); device++) {
+        RESERVE(evaluator->instructions, evaluator->instruction_capacity,
+                evaluator->instruction_count + 1);
+        double *result = evaluator_value(evaluator, operation, device);
+        evaluator->instructions[evaluator->instruction_count++] = (struct instruction){
+            .left = reduces ? result : evaluator_value(evaluator, op->left, device),
+            .right = reduces ? result : evaluator_value(evaluator, op->right, device),
+            .result = result,
+            .operation = operation,
+            .device = device,
+            .code = op->code};
+    }
+}
+
 static bool is_knowable(const struct evaluator *evaluator, const struct operation *op)
 {
     bool left = evaluator->is_knowable[op->left], right = evaluator->is_knowable[op->right];
@@ -14,18 +40,33 @@ void evaluator_prepare(struct evaluator *evaluator, const size_t devices[DEVICE_
         per_device_grow(&evaluator->values[kind], kind == OF_NODE ? 1 : devices[kind],
                         program->value_count[kind] * sizeof(double));
     RESIZE(evaluator->is_knowable, program->count);
-    RESIZE(evaluator->live, program->count);
-    evaluator->live_count = 0;
+    evaluator->instruction_count = 0;
     for (uint32_t i = 0; i < program->count; i++) {
         const struct operation *op = &program->operations[i];
         evaluator->is_knowable[i] =
             op->code == OP_CONSTANT ||
             (op->code == OP_INPUT ? is_given[i] : is_knowable(evaluator, op));
         if (evaluator->is_knowable[i] && op->code > OP_INPUT && !op->is_deferred)
-            evaluator->live[evaluator->live_count++] = i;
+            add_instructions(evaluator, i);
         for (size_t device = 0; device < evaluator_devices(evaluator, i); device++)
             *evaluator_value(evaluator, i, device) = op->code == OP_CONSTANT ? op->number : NAN;
     }
+}
+
+void evaluator_prune(struct evaluator *evaluator, bool *is_wanted)
+{
+    const struct expression_program *program = evaluator->program;
+    for (size_t i = program->count; i-- > 0;) {
+        const struct operation *op = &program->operations[i];
+        is_wanted[i] = evaluator->is_knowable[i] && (is_wanted[i] || keeps_history(op->code));
+        if (is_wanted[i] && op->code > OP_INPUT)
+            is_wanted[op->left] = is_wanted[op->right] = true;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < evaluator->instruction_count; i++)
+        if (is_wanted[evaluator->instructions[i].operation])
+            evaluator->instructions[kept++] = evaluator->instructions[i];
+    evaluator->instruction_count = kept;
 }
 
 static inline double truth(bool holds, double a, double b)
@@ -105,33 +146,21 @@ struct history *history_of(const struct evaluator *evaluator, struct histories *
 void evaluator_run(struct evaluator *evaluator, struct histories *histories, double time,
                    double step)
 {
-    const struct operation *operations = evaluator->program->operations;
-    double *of_node = evaluator->values[OF_NODE].items;
-    for (size_t i = 0; i < evaluator->live_count; i++) {
-        uint32_t at = evaluator->live[i];
-        const struct operation *op = &operations[at];
-        if (op->kind == OF_NODE && op->code < OP_TOTAL) {
-            of_node[op->value_slot] =
-                apply(evaluator->program, op->code, of_node[operations[op->left].value_slot],
-                      of_node[operations[op->right].value_slot]);
+    const struct expression_program *program = evaluator->program;
+    const struct instruction *at = evaluator->instructions;
+    for (size_t left = evaluator->instruction_count; left > 0; left--, at++) {
+        if (at->code < OP_TOTAL) {
+            *at->result = apply(program, at->code, *at->left, *at->right);
             continue;
         }
-        for (size_t device = 0; device < evaluator->values[op->kind].devices; device++) {
-            double *result = evaluator_value(evaluator, at, device);
-            if (op->code >= OP_TOTAL && !keeps_history(op->code)) {
-                *result = reduce(evaluator, op);
-                continue;
-            }
-            double left = *evaluator_value(evaluator, op->left, device);
-            if (!keeps_history(op->code))
-                *result = apply(evaluator->program, op->code, left,
-                                *evaluator_value(evaluator, op->right, device));
-            else if (isnan(left))
-                *result = NAN;
-            else
-                *result = history_advance(history_of(evaluator, histories, op, device), op, left,
-                                          time, step);
-        }
+        const struct operation *op = &program->operations[at->operation];
+        if (!keeps_history(at->code))
+            *at->result = reduce(evaluator, op);
+        else if (isnan(*at->left))
+            *at->result = NAN;
+        else
+            *at->result = history_advance(history_of(evaluator, histories, op, at->device), op,
+                                          *at->left, time, step);
     }
 }
 
@@ -148,7 +177,7 @@ void evaluator_free(struct evaluator *evaluator)
     for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
         free(evaluator->values[kind].items);
     free(evaluator->is_knowable);
-    free(evaluator->live);
+    free(evaluator->instructions);
 }
 
 void histories_free(struct histories *histories)

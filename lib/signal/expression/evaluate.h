@@ -7,9 +7,9 @@
 struct evaluator {
     const struct expression_program *program;
     struct per_device values[DEVICE_KINDS];
-    bool *is_knowable; /* of each operation */
-    uint32_t *live;    /* the operations that can have a value and are not constant */
-    size_t live_count;
+    bool *is_knowable;                /* of each operation */
+    struct instruction *instructions; /* what a run computes, in order */
+    size_t instruction_count, instruction_capacity;
 };
 
 /* What one node's functions over time remember. Zeroed means empty. */
@@ -22,6 +22,9 @@ struct histories {
  * what depends on them alone is never computed. */
 void evaluator_prepare(struct evaluator *evaluator, const size_t devices[DEVICE_KINDS],
                        const bool *is_given);
+/* Leaves out of later runs what no wanted operation depends on, until evaluator_prepare. Functions
+ * over time go on, as a later input may call for them. Also marks in `is_wanted` all that stays. */
+void evaluator_prune(struct evaluator *evaluator, bool *is_wanted);
 /* Returns whether the operation can have a value, with the inputs that are given. */
 static inline bool evaluator_can_know(const struct evaluator *evaluator, uint32_t operation)
 {

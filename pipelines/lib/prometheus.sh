@@ -56,7 +56,8 @@ fetch_prometheus() {
     mkdir "$work/prometheus"
     while read -r instance node; do
         # These go into a query, and an exporter chooses the second.
-        [[ $instance$node != *[\`\\]* ]] && is_wanted "$node" "${@:3}" || continue
+        [[ $instance$node != *[\`\\]* ]] || continue
+        is_wanted "$node" "${@:3}" || continue
         hosts="\\Q${instance%:*}\\E|\\Q$node\\E"
         for ((from = $1; from < $2; from = to)); do
             to=$((from + piece < $2 ? from + piece : $2))

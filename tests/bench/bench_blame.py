@@ -1,4 +1,4 @@
-"""Incidents and blame on simulated weeks of 128 nodes. Seed 1 was in view when the rules were set."""
+"""Incidents and blame on simulated weeks of 128 nodes. The rules were set on seed 1."""
 
 import numpy as np
 from harness import ROOT, Targets, shell

@@ -17,7 +17,9 @@ RENAME = "tscat --to csv | sed -E '/^time,/s/,([^,]*::)/,x_\\1/g'"
 def score(options: str, answers: str, budget: int) -> float:
     learn = f"'{ROOT}/pipelines/learn' {options} --budget {budget} pool {answers} {answers}.model"
     test = f"tsfeat -m {answers}.model test | rfpredict -m {answers}.model | tsscore --to csv"
-    found = re.findall(r"macro_f1,.*,([\d.]+)", shell(f"{learn}; [ ! -e {answers}.model ] || {test}"))
+    found = re.findall(
+        r"macro_f1,.*,([\d.]+)", shell(f"{learn}; [ ! -e {answers}.model ] || {test}")
+    )
     return float(found[0]) if found else 0
 
 

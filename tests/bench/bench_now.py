@@ -68,12 +68,14 @@ def compare_cases(targets: Targets) -> None:
         for name in commands:
             right[name] += (name in found) == (case in FAULTS)
     print("right:", right)
-    targets.at_least("cases right over the best peer's", right.pop("vitals") / max(right.values()), 1)
+    targets.at_least(
+        "cases right over the best peer's", right.pop("vitals") / max(right.values()), 1
+    )
 
 
 def time_answers(targets: Targets) -> None:
     set_gpus([])
-    watch = [ROOT / "pipelines" / "watch", "/proc", *CHECK[1:]]
+    watch = [str(word) for word in (ROOT / "pipelines" / "watch", "/proc", *CHECK[1:])]
     with subprocess.Popen(watch, stdout=subprocess.DEVNULL) as process:
         try:
             time.sleep(12)
@@ -115,7 +117,9 @@ def large_day() -> Any:
         if values.dtype.kind in "iuf" and column.nunique() > 2 and "_pid" not in str(name):
             counts = column.is_monotonic_increasing
             scaled = (np.diff(values) if counts else values)[again] * random.uniform(58, 70, DAY)
-            day[name] = (scaled.cumsum() if counts else scaled).round(3 * (values.dtype.kind == "f"))
+            day[name] = (scaled.cumsum() if counts else scaled).round(
+                3 * (values.dtype.kind == "f")
+            )
     day["time"] = 1800000000 + 5 * np.arange(DAY)
     for device, count, gauges, counters in (("gpu", 8, 6, 0), ("job", 4, 3, 6), ("ib", 2, 0, 4)):
         for number in range(count):
@@ -130,7 +134,9 @@ def large_day() -> Any:
 
 def store_slowly(rows: list[list[str]], command: str) -> None:
     """Each row is flushed by itself, as under a watch."""
-    with subprocess.Popen(command, shell=True, cwd=SCRATCH, stdin=subprocess.PIPE, text=True) as store:
+    with subprocess.Popen(
+        command, shell=True, cwd=SCRATCH, stdin=subprocess.PIPE, text=True
+    ) as store:
         assert store.stdin
         for row in rows:
             csv.writer(store.stdin).writerow(row)

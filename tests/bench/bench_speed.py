@@ -24,7 +24,9 @@ def write_fleet(folder: Path, days: int, nodes_a_rack: int) -> None:
 
 def load_seconds(files: list[Path]) -> float:
     polars = best_seconds(lambda: [pl.read_csv(file) for file in files], 3)
-    duck = best_seconds(lambda: [duckdb.sql(f"create or replace table t as from read_csv('{f}')") for f in files], 2)
+    duck = best_seconds(
+        lambda: [duckdb.sql(f"create or replace table t as from read_csv('{f}')") for f in files], 2
+    )
     cat = command_seconds(f"cat {' '.join(map(str, files))} >/dev/null", 3)
     print(f"  polars {polars:.2f} s, DuckDB {duck:.2f} s, cat {cat:.2f} s")
     return polars
@@ -42,7 +44,9 @@ def main() -> None:
     write_fleet(SCRATCH / "week", 7, 32)
     load = load_seconds([SCRATCH / "week" / "store.csv"])
     logs = "week/store.csv week/sacct.txt week/syslog"
-    checks, one = (command_seconds(f"tscheck {j} week/store.csv >/dev/null", 3) for j in ("", "-j1"))
+    checks, one = (
+        command_seconds(f"tscheck {j} week/store.csv >/dev/null", 3) for j in ("", "-j1")
+    )
     whole = command_seconds(f"{FORENSICS} {logs}", 2)
     job = command_seconds(f"'{ROOT}/pipelines/job' 1800 {logs}", 3)
     print(f"  tscheck {checks:.2f} s, forensics {whole:.2f} s, a job {job:.2f} s")

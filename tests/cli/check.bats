@@ -48,7 +48,7 @@ answer() {
     grep '^  Also cpu-contention (warning): Up to 16 tasks wanted 4 cores' <<<"$output"
     present "${queue[@]}" cpu.recent_pressure=0.15 mem.recent_pressure=0.08
     is "$(answer predicted)" '0 healthy'
-    tscat --print early answer.csv | grep memory-pressure.*cpu-contention
+    tscat --print early answer.csv | grep 'memory-pressure.*cpu-contention'
 }
 
 @test "the watch answers with its trends, and a stale one is not believed" {

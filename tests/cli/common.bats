@@ -10,7 +10,7 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
         "$tool" --version | grep -q "^$tool (vitals) [0-9]"
         # Nagios would take a 2 for a critical fault.
         [ "$tool" = tsstatus ] && refusal=3 || refusal=2
-        refuses $refusal "$tool: unknown option --bogus; see $tool --help" "$tool" --bogus
+        refuses "$refusal" "$tool: unknown option --bogus; see $tool --help" "$tool" --bogus
         page=$ROOT/man/$("$ROOT/pipelines/vitals" --pages | sed -n "s/^$tool //p")
         sed -n '1,/^In every tool/s/^  ....--\([a-z0-9-]*\).*/\1/p' help | while read -r option; do
             grep -q -- "Fl -$option\\b" "$page" || { echo "$tool's page lacks --$option"; false; }

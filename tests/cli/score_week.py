@@ -1,7 +1,7 @@
 """score_week.py FOLDER: holds the findings and the jobs' reports to simulate_week.py's truth.
 
-It prints: the planted causes, those that are exactly one incident, the other incidents, the jobs that
-failed or were slowed, and those with the right party blamed. Each miss goes to standard error.
+It prints: the planted causes, those that are exactly one incident, the other incidents, the jobs
+that failed or were slowed, and those with the right party blamed. Misses go to standard error.
 """
 
 import csv

@@ -1,8 +1,8 @@
 """simulate_week.py SEED FOLDER [DAYS [NODES_A_RACK]]: four racks, their jobs, and planted faults.
 
 It writes what a site has, store.csv, sacct.txt, syslog and events.txt, and what only it knows:
-causes.csv has each planted cause, and blame.csv whose doing each failed or slowed job was. Times are
-in minutes. The drains of events.txt are only recorded, and move no job.
+causes.csv has each planted cause, and blame.csv whose doing each failed or slowed job was. Times
+are in minutes. The drains of events.txt are only recorded, and move no job.
 """
 
 import random
@@ -84,7 +84,9 @@ def add_neighbour(job):
     start = rng.randrange(job.start + 20, job.start + (job.end - job.start) // 3 + 21)
     end = rng.randrange((start + job.end) // 2, job.end - 10)
     job.cpus, job.memory, job.party = CORES // 2, 0.2, "neighbour"
-    other = Job(len(jobs) + 1001, rng.choice(USERS), job.nodes, start, end, 1440, 1, 0.2, CORES // 2)
+    other = Job(
+        len(jobs) + 1001, rng.choice(USERS), job.nodes, start, end, 1440, 1, 0.2, CORES // 2
+    )
     other.fault = "threads"
     jobs.append(other)
     plant("neighbour", job.nodes, start, end)
@@ -234,4 +236,6 @@ write("events.txt", ["NodeName|TimeStart|TimeEnd|State|Reason"], events)
 write("syslog", [], (line for _, line in sorted(log)))
 write("causes.csv", ["cause,nodes,start,end"], causes)
 blamed = [job for job in jobs if job.party and job.end < END]
-write("blame.csv", ["job,party,fault"], (f"{j.number},{j.party},{j.fault or j.state}" for j in blamed))
+write(
+    "blame.csv", ["job,party,fault"], (f"{j.number},{j.party},{j.fault or j.state}" for j in blamed)
+)

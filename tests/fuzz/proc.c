@@ -30,7 +30,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
     struct sample sample = {0};
     struct mount_point *mounts;
-    size_t count = choose_mounts(copy(&text, bytes, length), &mounts);
+    struct names paths = {0};
+    size_t count = choose_mounts(copy(&text, bytes, length), &mounts, &paths);
+    names_free(&paths);
     for (size_t i = 0; i < count; i++)
         sample_add_count(&sample, mounts[i].path, "fs_inodes", "fs", i);
     free(mounts);

@@ -1,4 +1,4 @@
-"""browse.py PAGE NODES: checks a page in Chromium, and leaves PAGE.MODE.png and PAGE.pdf to look at.
+"""browse.py PAGE NODES: checks a page in Chromium, and leaves PAGE.MODE.png and PAGE.pdf.
 
 NODES is how many rows its map should have.
 """
@@ -83,7 +83,9 @@ try:
     show("plain", scripts=False)
     assert not value("document.getElementById('controls')?.offsetHeight")
     assert show("dark", scheme="dark") != show("light")
-    assert value("[...document.querySelectorAll('.list')].every(l => l.scrollWidth <= l.clientWidth)")
+    assert value(
+        "[...document.querySelectorAll('.list')].every(l => l.scrollWidth <= l.clientWidth)"
+    )
     page.with_suffix(".pdf").write_bytes(base64.b64decode(call("Page.printToPDF")["data"]))
     if nodes:
         ranked = shown()

@@ -5,6 +5,7 @@ load under-watch
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+# shellcheck disable=SC2154 # start_watch sets it
 teardown() { kill "$watch" ${job:+"$job"}; }
 
 # ranks COUNT [COMMAND]...: they write their steps, and deadlock once there is a file `deadlock`.

@@ -3,6 +3,7 @@
 
 start_watch() {
     "${WATCH:-$ROOT/pipelines/watch}" /proc --history history --to frames >verdicts 3>&- &
+    # shellcheck disable=SC2034 # the tests end it
     watch=$!
     # A fault that is there from the first sample is another case.
     sleep 15

@@ -65,6 +65,11 @@ static void add_metrics(struct buf *to, const struct reach *reach, size_t quanti
             evaluator_can_know(&reach->evaluator, (uint32_t)i))
             list.is_used[op->left] = list.is_used[op->right] = true;
     }
+    /* The converter tells a restart from these, by no formula. */
+    static const char *const signs[] = {"raw.boot_time", "raw.uptime", "raw.restart_mark"};
+    const uint32_t *inputs = reach->formulas->inputs;
+    for (size_t i = 0; i < COUNT_OF(signs) && quantity == quantity_find("node.restarts"); i++)
+        list.is_used[inputs[quantity_find(signs[i])]] = true;
     visit_rows(reach, add_if_used, &list);
     for (size_t i = 0; i < list.patterns.count; i++) {
         buf_add_text(to, i ? ", " : "");

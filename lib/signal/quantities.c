@@ -545,7 +545,7 @@ const struct quantity quantities[] = {
      .least_change = 0.05, NOT_COMPARED},
 
     {.name = "node.restarts", .unit = "1/s", .meaning = "reboots",
-     .formula = "raw.restarts", .other_source = "the boot time, the uptime, sysstat's mark, or most counters falling",
+     .formula = "raw.restarts", .other_source = "most counters falling",
      .title = "reboots", .family = FAMILY_NONE,
      .least_change = 0.001, NOT_COMPARED},
     {.name = "node.jobs", .unit = "jobs", .meaning = "batch jobs that hold the node", .formula = "(raw.jobs if raw.jobs > 0) else raw.has_job else raw.jobs", .other_source = "the key job",

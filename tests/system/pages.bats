@@ -27,7 +27,7 @@ browse() {
 @test "128 nodes, whose print has the incidents that the screen folds away" {
     forensics -o 128.html "${week[@]}"
     browse 128 128
-    is "$(grep -cE '^ *[0-9]+ +job-crash' 128.txt)" "$(grep -c ^crash "$BATS_FILE_TMPDIR/causes.csv")"
+    is "$(grep -cE '^[[:space:]]*[0-9]+ +job-crash' 128.txt)" "$(grep -c ^crash "$BATS_FILE_TMPDIR/causes.csv")"
 }
 
 @test "10,000 nodes" {

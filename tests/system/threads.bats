@@ -94,7 +94,7 @@ same() {
     alquery --start -n 3 -o queries "$FIXTURES/features.zst"
     checked allabel --oracle "$FIXTURES/labels.csv" answers.csv queries
     checked tsstore history "$FIXTURES/meminfo"
-    [ "$(tscat --to csv history | wc -l)" -gt 100 ]
+    [ "$(tscat --to csv history/* | wc -l)" -gt 100 ]
 }
 
 @test "no tool with threads was left out" {

@@ -263,10 +263,11 @@ struct sink *check_stage_new(const struct rules *rules, const struct check_optio
     stage->options = options;
     stage->has_advised = options->take_results != NULL;
     converter_init(&stage->converter, options->signals.size);
-    for (const struct expectation *own = rules->expectations;
-         own != rules->expectations + rules->expectation_count; own++)
+    for (size_t i = 0; i < rules->expectation_count; i++) {
+        const struct expectation *own = &rules->expectations[i];
         if (own->device)
             list_add(&stage->converter.expected[expected_device_kind(own->kind)], own->device);
+    }
     stage->shown = NEW(struct check_result, rules->names.count);
     stage->checker = (struct checker){.rules = rules,
                                       .converter = &stage->converter,

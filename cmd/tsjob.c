@@ -12,7 +12,7 @@
 #include "sampler/command.h"
 #include "text/moment.h"
 
-static struct forensics_options asked = {.threshold = USUAL_THRESHOLD, .max_gap = 3};
+static struct forensics_options asked;
 static struct signal_arguments given;
 static struct text_list remarks;
 static const char *id, *html, *sacct, *boot;
@@ -45,8 +45,6 @@ static int prepare(struct job *job, struct error *err)
     if (job->operands.count == 0)
         return fail_usage(err, record_fd ? "name a command to run" : "name a job");
     id = record_fd ? NULL : job_take_operand(job);
-    asked.looked = asked.healthy = (struct span){-INFINITY, INFINITY};
-    asked.around = asked.boot = NAN;
     return parse_boot_option(boot, &asked.boot, err) < 0
                ? -1
                : signal_options_parse(&given, &asked.signals, err);
@@ -140,6 +138,7 @@ int main(int argc, char **argv)
         .needs_whole_input = true,
         .writes_text = true,
     };
+    asked = usual_forensics_options();
     signals = inherited_signals();
     int status = cli_main(&tool, argc, argv);
     if (command_status >= 0)

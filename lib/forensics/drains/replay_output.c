@@ -56,9 +56,10 @@ static void add_group(struct buf *to, const struct replayed_drain *first, size_t
     buf_add_format(to, "\n%s: %zu, with ", headings[first->outcome][0], count);
     add_rounded_number(to, seconds / HOUR_SECONDS);
     buf_add_format(to, " node-hours %s", headings[first->outcome][1]);
-    if (first->outcome == FORESEEN && median(leads, count, MEDIAN_MEAN) > 0) {
+    double usual_lead = median(leads, count, MEDIAN_MEAN);
+    if (first->outcome == FORESEEN && usual_lead > 0) {
         buf_add_text(to, "; the median lead is ");
-        add_rounded_duration(to, median(leads, count, MEDIAN_MEAN));
+        add_rounded_duration(to, usual_lead);
     }
     buf_add_text(to, ".\n");
     for (size_t i = 0; i < min_size(count, MOST_LISTED); i++)

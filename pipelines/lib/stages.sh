@@ -26,7 +26,7 @@ end_stages() {
     find_descendants $$
     [ ${#stages[@]} != 0 ] || return 0
     trap '' INT TERM
-    ends_within "$1" "${stages[@]}" && return
+    ends_within "$1" "${stages[@]}" && return 0
     kill -TERM "${stages[@]}" 2>/dev/null || true
     ends_within 50 "${stages[@]}" || true
 }
@@ -41,11 +41,11 @@ wait_for() {
 # await_pipeline: the latest job. Its status is the script's, unless SIGTERM ends it.
 await_pipeline() {
     local last=$! signal='' status=0
-    trap signal=INT INT
-    trap signal=TERM TERM
+    # The traps end the stages themselves, as a signal that comes just before the wait does not end it.
+    trap 'signal=INT && end_stages 20' INT
+    trap 'signal=TERM && end_stages 20' TERM
     wait_for $last || status=$?
     [ "$signal" ] || return $status
-    end_stages 20
     if [ "$signal" = INT ]; then
         # A stage that has had no row yet ends at once, and closes its pipe.
         wait_for $last || { status=$? && ((status == 141)) || return $status; }

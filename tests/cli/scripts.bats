@@ -220,6 +220,12 @@ group_has() { pgrep --pgroup "$1" --exact "$2"; }
     done
 }
 
+@test "a signal that comes just before a script waits for its stages ends them too" {
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -143 timeout -s KILL 60 bash -c '. "$0"; wait_for() { kill $$ && wait "$1"; }; sleep 100 & await_pipeline' \
+        "$ROOT/pipelines/lib/common.sh" 3>&-
+}
+
 @test "a failure writes no frame where the output is text" {
     for command in 'vitals forensics none' 'vitals forensics --threshold x none' 'tsreport none' 'tsreport --bogus'; do
         # shellcheck disable=SC2086 # the words of a command

@@ -31,6 +31,7 @@ static const struct cli_option options[] = {
 
 static int prepare(struct job *job, struct error *err)
 {
+    checking.threads = job->threads;
     if (lists)
         job_is_a_listing(job);
     if (changes_only && checking.writes_states)
@@ -62,11 +63,12 @@ static int open_events(struct log_set *logs, const struct rules *rules, struct e
 static int check(struct job *job, const struct rules *rules, struct error *err)
 {
     struct log_set logs;
-    struct sink *stage = check_stage_new(rules, &checking, job->sink);
-    bool is_done = job_open_logs(job, (struct log_options){.is_event_log = starts_as_event_log},
+    bool is_open = job_open_logs(job, (struct log_options){.is_event_log = starts_as_event_log},
                                  &logs, err) == 0 &&
-                   open_events(&logs, rules, err) == 0 &&
-                   job_read_logs(job, &logs, stage, err) == 0 && sink_finish(stage, err) == 0;
+                   open_events(&logs, rules, err) == 0;
+    struct sink *stage = is_open ? check_stage_new(rules, &checking, job->sink) : NULL;
+    bool is_done =
+        stage && job_read_logs(job, &logs, stage, err) == 0 && sink_finish(stage, err) == 0;
     sink_free(stage);
     event_feed_free(checking.events);
     log_set_free(&logs);

@@ -14,7 +14,8 @@ static const struct cli_option options[] = {
     TEXT(0, "accept", "TIME", &accept_after,
          "a change that lasts this long is normal (default 1d)"),
     TEXT(0, "state", "FILE", &detecting.state, "keep what is learnt in this file, across runs"),
-    COUNT(0, "explain", &detecting.reasons, 0, 1000, "give the N metrics that deviate most"),
+    COUNT(0, "explain", &detecting.watching.reasons, 0, 1000,
+          "give the N metrics that deviate most"),
     STEP_OPTION(step),
     PERIOD_OPTION(period),
     {0},
@@ -22,12 +23,14 @@ static const struct cli_option options[] = {
 
 static int prepare(struct job *job, struct error *err)
 {
+    detecting.steps.threads = job->threads;
     detecting.saves_at_end_only = job->writing.path != NULL;
-    detecting.baseline.strictness = strictness_for(false_alarms);
+    detecting.watching.baseline.strictness = strictness_for(false_alarms);
     if (parse_period_option("step", step, &detecting.steps.step, err) < 0 ||
         parse_period_option("period", period, &detecting.steps.period, err) < 0)
         return -1;
-    return parse_duration_option("accept", accept_after, &detecting.baseline.accept_after, err);
+    return parse_duration_option("accept", accept_after, &detecting.watching.baseline.accept_after,
+                                 err);
 }
 
 static int run(struct job *job, struct error *err)

@@ -25,6 +25,7 @@ static const struct cli_option options[] = {
 
 static int prepare(struct job *job, struct error *err)
 {
+    asked.threads = job->threads;
     job->writing.table.fitted = true;
     return parse_boot_option(boot, &asked.boot, err) < 0
                ? -1

@@ -19,7 +19,7 @@ static const struct cli_option options[] = {
 
 static int prepare(struct job *job, struct error *err)
 {
-    (void)job;
+    comparing.threads = job->threads;
     if (parse_period_option("step", step, &comparing.step, err) < 0)
         return -1;
     return signal_options_parse(&given, &comparing.signals, err);

@@ -4,6 +4,9 @@
 #include "base/error.h"
 
 /* Each level gives the same bits. Portable is the two-lane vector code that any CPU can run. */
+/* Threads that write within so many bytes of each other slow each other down. */
+enum { CACHE_LINE = 64 };
+
 enum cpu_level { CPU_SCALAR, CPU_PORTABLE, CPU_AVX2, CPU_AVX512 };
 
 extern const char *const cpu_level_names[];

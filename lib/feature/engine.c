@@ -12,7 +12,7 @@ struct memo {
 };
 
 struct engine {
-    const struct plan *plan;
+    const struct feature_plan *plan;
     struct lanes *lanes;
     struct memo *metric_memos, *zero_memos;
     bool *varies;
@@ -23,7 +23,7 @@ struct engine {
     size_t queued;
 };
 
-struct engine *engine_new(const struct plan *plan)
+struct engine *engine_new(const struct feature_plan *plan)
 {
     struct engine *engine = NEW(struct engine, 1);
     engine->plan = plan;
@@ -52,7 +52,7 @@ static uint64_t first_bits(const struct metric_window *series)
 
 static void run_queue(struct engine *engine, const struct program *program)
 {
-    const struct plan *plan = engine->plan;
+    const struct feature_plan *plan = engine->plan;
     if (engine->queued)
         plan->kernels->run(engine->lanes, program, engine->queue, engine->queued,
                            plan->metric_count);
@@ -88,7 +88,7 @@ static void add_series(struct engine *engine, size_t metric, struct metric_windo
 
 void engine_run(struct engine *engine, const double *windows, size_t count, double *features)
 {
-    const struct plan *plan = engine->plan;
+    const struct feature_plan *plan = engine->plan;
     size_t width = plan->metric_count, cells = width * plan->length;
     bool *varies = RESERVE(engine->varies, engine->varies_capacity, count * width);
     for (size_t window = 0; window < count; window++)

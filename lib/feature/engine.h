@@ -5,7 +5,7 @@
 
 struct engine;
 
-struct engine *engine_new(const struct plan *plan);
+struct engine *engine_new(const struct feature_plan *plan);
 void engine_free(struct engine *engine);
 
 /* Computes a row of features for each window. A window is a row-major matrix, with a row for each

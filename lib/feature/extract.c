@@ -10,7 +10,7 @@ struct extractor {
     const struct extract_options *options;
     unsigned sets, threads;
     struct schema *metrics;
-    struct plan *plan;
+    struct feature_plan *plan;
     struct engine **engines;
 };
 
@@ -20,14 +20,14 @@ static void drop_plan(struct extractor *extractor)
         engine_free(extractor->engines[i]);
         extractor->engines[i] = NULL;
     }
-    plan_free(extractor->plan);
+    feature_plan_free(extractor->plan);
     extractor->plan = NULL;
 }
 
 static int add_feature_columns(struct schema *out, const struct extractor *extractor,
                                const struct binding *inputs, struct error *err)
 {
-    const struct plan *plan = extractor->plan;
+    const struct feature_plan *plan = extractor->plan;
     if (plan->output_count > MAX_COLUMNS)
         return fail(
             err, "%zu features would pass the limit of %d columns; use fewer metrics, or --select",
@@ -66,9 +66,10 @@ static struct schema *prepare(void *context, const struct schema *in, struct bin
         0)
         return NULL;
     drop_plan(extractor);
-    extractor->plan = options->wanted
-                          ? plan_for_columns(options->wanted, extractor->metrics, in->depth)
-                          : plan_for_sets(extractor->sets, extractor->metrics->count, in->depth);
+    extractor->plan =
+        options->wanted
+            ? feature_plan_for_columns(options->wanted, extractor->metrics, in->depth)
+            : feature_plan_for_sets(extractor->sets, extractor->metrics->count, in->depth);
     struct schema *out = schema_with_keys_of(in, KIND_FEATURES);
     recipe_set_text(&out->recipe, RECIPE_FEATURES, options->wanted ? "selected" : options->sets);
     recipe_set_number(&out->recipe, RECIPE_DEFINITIONS, FEATURE_DEFINITIONS);

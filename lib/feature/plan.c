@@ -53,11 +53,11 @@ static void compile(struct program *program, const struct names *features,
     free(wanted);
 }
 
-static struct plan *plan_new(size_t metric_count, size_t length)
+static struct feature_plan *plan_new(size_t metric_count, size_t length)
 {
     enum cpu_level level = cpu_level();
-    struct plan *plan = NEW(struct plan, 1);
-    *plan = (struct plan){
+    struct feature_plan *plan = NEW(struct feature_plan, 1);
+    *plan = (struct feature_plan){
         .kernels = kernels_at(length > LONG_WINDOW && level > CPU_PORTABLE ? CPU_PORTABLE : level),
         .length = length,
         .metric_count = metric_count,
@@ -68,7 +68,7 @@ static struct plan *plan_new(size_t metric_count, size_t length)
     return plan;
 }
 
-static struct plan *finish(struct plan *plan)
+static struct feature_plan *finish(struct feature_plan *plan)
 {
     for (size_t metric = 0; metric < plan->metric_count; metric++)
         plan->groups[plan->group_of[metric]].metric_count++;
@@ -87,18 +87,18 @@ static struct plan *finish(struct plan *plan)
     return plan;
 }
 
-struct plan *plan_for_sets(unsigned sets, size_t metric_count, size_t length)
+struct feature_plan *feature_plan_for_sets(unsigned sets, size_t metric_count, size_t length)
 {
-    struct plan *plan = plan_new(metric_count, length);
+    struct feature_plan *plan = plan_new(metric_count, length);
     plan->group_count = 1;
     feature_names_in(sets, &plan->groups[0].features);
     return finish(plan);
 }
 
-struct plan *plan_for_columns(const struct schema *columns, const struct schema *metrics,
-                              size_t length)
+struct feature_plan *feature_plan_for_columns(const struct schema *columns,
+                                              const struct schema *metrics, size_t length)
 {
-    struct plan *plan = plan_new(metrics->count, length);
+    struct feature_plan *plan = plan_new(metrics->count, length);
     struct names *features = NEW(struct names, metrics->count), lists = {0};
     for (size_t i = 0; i < columns->count; i++) {
         struct error err;
@@ -125,7 +125,7 @@ struct plan *plan_for_columns(const struct schema *columns, const struct schema 
     return finish(plan);
 }
 
-void plan_free(struct plan *plan)
+void feature_plan_free(struct feature_plan *plan)
 {
     if (!plan)
         return;

@@ -10,7 +10,7 @@ struct plan_group {
     size_t *metrics, metric_count;
 };
 
-struct plan {
+struct feature_plan {
     const struct kernels *kernels;
     size_t length; /* of a window */
     size_t metric_count, output_count;
@@ -21,8 +21,8 @@ struct plan {
 };
 
 /* Plans every feature of the sets, for each metric. */
-struct plan *plan_for_sets(unsigned sets, size_t metric_count, size_t length);
+struct feature_plan *feature_plan_for_sets(unsigned sets, size_t metric_count, size_t length);
 /* Plans only these columns. `metrics` must come from metrics_of_features. */
-struct plan *plan_for_columns(const struct schema *columns, const struct schema *metrics,
-                              size_t length);
-void plan_free(struct plan *plan);
+struct feature_plan *feature_plan_for_columns(const struct schema *columns,
+                                              const struct schema *metrics, size_t length);
+void feature_plan_free(struct feature_plan *plan);

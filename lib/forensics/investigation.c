@@ -1,5 +1,7 @@
 #include "forensics/investigation.h"
 
+#include <pthread.h>
+
 #include "forensics/job/privacy.h"
 
 size_t investigation_node(struct investigation *self, const char *name)
@@ -16,13 +18,18 @@ const char *investigation_text(struct investigation *self, const char *text)
     if (!text || !*text)
         return NULL;
     char *private = self->options->job ? without_long_paths(text) : NULL;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     size_t number = names_add(&self->texts, text_or(private, text));
+    text = self->texts.items[number];
+    pthread_mutex_unlock(&lock);
     free(private);
-    return self->texts.items[number];
+    return text;
 }
 
-struct detection *investigation_add_detection(struct investigation *self, size_t node,
-                                              struct detection detection)
+struct detection *investigation_list_detection(struct investigation *self,
+                                               struct detection_list *list,
+                                               struct detection detection)
 {
     const char **texts[] = {&detection.verdict, &detection.evidence, &detection.culprit,
                             &detection.program, &detection.device,   &detection.job,
@@ -31,7 +38,6 @@ struct detection *investigation_add_detection(struct investigation *self, size_t
         *texts[i] = investigation_text(self, *texts[i]);
     if (detection.origin != BY_MODEL)
         detection.check = rules_find_check(&self->rules, detection.verdict);
-    struct detection_list *list = &self->nodes[node].detections;
     RESERVE(list->items, list->capacity, list->count + 1)[list->count] = detection;
     return &list->items[list->count++];
 }

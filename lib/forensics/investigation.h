@@ -50,14 +50,21 @@ size_t investigation_node(struct investigation *self, const char *name);
 /* Returns a copy that lasts as long as the investigation, or NULL for NULL or an empty text. */
 const char *investigation_text(struct investigation *self, const char *text);
 /* Copies the texts, and finds the check that describes the verdict. The result is valid until the
- * node's next detection is added. */
-struct detection *investigation_add_detection(struct investigation *self, size_t node,
-                                              struct detection detection);
+ * list's next detection is added. Several threads may call this, and the one above. */
+struct detection *investigation_list_detection(struct investigation *self,
+                                               struct detection_list *list,
+                                               struct detection detection);
 struct job_span *investigation_add_job(struct investigation *self, size_t node, const char *id,
                                        struct span span);
 /* Widens the extent to hold the span. */
 void investigation_cover(struct investigation *self, struct span span);
 void investigation_free(struct investigation *self);
+
+static inline struct detection *investigation_add_detection(struct investigation *self, size_t node,
+                                                            struct detection detection)
+{
+    return investigation_list_detection(self, &self->nodes[node].detections, detection);
+}
 
 static inline const struct trace *trace_of(const struct investigation *self, size_t node)
 {

@@ -19,7 +19,7 @@ struct forensics_options {
     struct span healthy; /* both are infinite if none is known */
     double around;       /* or NaN */
     double threshold;
-    unsigned threads; /* with more than one, the detectors run beside the checks */
+    unsigned threads;
     size_t window_samples, max_gap;
     double window_seconds;
     const char *verdicts; /* the file of a model's predictions, or NULL */

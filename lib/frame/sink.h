@@ -10,6 +10,9 @@
 struct sink {
     int (*header)(struct sink *self, const struct schema *schema, struct error *err);
     int (*row)(struct sink *self, const struct row *row, struct error *err);
+    /* Passes on all that it holds back only to work faster, as no more input is at hand. It may be
+     * NULL, and goes on to the next sink only if that may have one. */
+    int (*flush)(struct sink *self, struct error *err);
     /* After the last row. Neither of these two goes on to the next sink, and either may be NULL. */
     int (*finish)(struct sink *self, struct error *err);
     void (*free)(struct sink *self);
@@ -28,6 +31,11 @@ MUST_CHECK static inline int sink_row(struct sink *sink, const struct row *row, 
     if (row->schema->id != sink->schema_id && sink_header(sink, row->schema, err) < 0)
         return -1;
     return sink->row(sink, row, err);
+}
+
+MUST_CHECK static inline int sink_flush(struct sink *sink, struct error *err)
+{
+    return sink->flush ? sink->flush(sink, err) : 0;
 }
 
 MUST_CHECK static inline int sink_finish(struct sink *sink, struct error *err)

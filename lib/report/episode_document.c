@@ -96,10 +96,14 @@ static void add_ranking(struct buf *to, const struct verdict_log *log)
 {
     struct ranking ranking = {0};
     size_t anomalous = names_find(&log->verdicts, VERDICT_ANOMALOUS);
-    for (const struct predicted_window *row = log->windows; row != log->windows + log->count; row++)
-        ranking_add(&ranking, log->nodes.items[row->node], row->end - row->start,
-                    row->verdict == anomalous, row->score,
-                    row->evidence == NOT_FOUND ? NULL : log->statements.items[row->evidence]);
+    for (const struct predicted_window *row = log->windows; row != log->windows + log->count;
+         row++) {
+        char **shown = ranking_add(&ranking, log->nodes.items[row->node], row->end - row->start,
+                                   row->verdict == anomalous, row->score);
+        if (shown)
+            replace_text(shown,
+                         row->evidence == NOT_FOUND ? NULL : log->statements.items[row->evidence]);
+    }
     buf_add_char(to, '\n');
     ranking_add_text(&ranking, to);
     ranking_free(&ranking);

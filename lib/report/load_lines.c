@@ -8,18 +8,18 @@ enum { BAR_CELLS = 10, MOST_GPU_LINES = 4 };
 
 struct lines {
     struct buf *to;
-    const struct converter *signals;
+    const struct signals *signals;
     bool is_utf8;
 };
 
 static double signal_of(const struct lines *lines, const char *name)
 {
-    return converter_combined(lines->signals, quantity_find(name));
+    return signal_combined(lines->signals, quantity_find(name), 0);
 }
 
 static double device_signal(const struct lines *lines, const char *name, size_t device)
 {
-    return *converter_value(lines->signals, quantity_find(name), device);
+    return *signal_lanes(lines->signals, quantity_find(name), device);
 }
 
 static void begin_line(const struct lines *lines, const char *title, double share)
@@ -86,7 +86,7 @@ static void add_memory(const struct lines *lines)
 
 static void add_disks(const struct lines *lines)
 {
-    const struct names *mounts = &lines->signals->devices[OF_MOUNT].names;
+    const struct names *mounts = &lines->signals->converter->devices[OF_MOUNT].names;
     double fullest = signal_of(lines, "fs.used");
     size_t mount = 0;
     while (mount < mounts->count && device_signal(lines, "fs.used", mount) != fullest)
@@ -131,7 +131,7 @@ static char *holder_words(const struct row *sample, const char *gpu)
 /* The GPUs of one holder share a line, and the last line takes all that are left. */
 static void add_gpus(const struct lines *lines, const struct row *sample)
 {
-    const struct names *gpus = &lines->signals->devices[OF_GPU].names;
+    const struct names *gpus = &lines->signals->converter->devices[OF_GPU].names;
     struct names holders = {0};
     struct {
         double count, busy, memory;
@@ -157,7 +157,7 @@ static void add_gpus(const struct lines *lines, const struct row *sample)
     names_free(&holders);
 }
 
-void add_load_lines(struct buf *to, const struct converter *signals, const struct row *sample,
+void add_load_lines(struct buf *to, const struct signals *signals, const struct row *sample,
                     bool is_utf8)
 {
     const struct lines lines = {to, signals, is_utf8};

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buf.h"
-#include "signal/convert.h"
+#include "signal/signals.h"
 
-/* `signals` has been run on the sample. */
-void add_load_lines(struct buf *to, const struct converter *signals, const struct row *sample,
+/* `signals` are those of the sample. */
+void add_load_lines(struct buf *to, const struct signals *signals, const struct row *sample,
                     bool is_utf8);

@@ -52,12 +52,14 @@ static int finish(struct sink *sink, struct error *err)
     double spacing = time_of(last) - time_of(first);
     struct converter_state state = {0};
     if (spacing > 0) {
-        converter_bind(&present->converter, first->schema);
-        converter_run(&present->converter, &state, first, time_of(first), NAN);
+        converter_bind(&present->converter, first->schema, NAN);
+        signals_of_sample(&present->signals, &present->converter, &state, first, time_of(first),
+                          NAN);
     }
     if (!(spacing > 0) || first->schema != last->schema)
-        converter_bind(&present->converter, last->schema);
-    converter_run(&present->converter, &state, last, time_of(last), spacing > 0 ? spacing : NAN);
+        converter_bind(&present->converter, last->schema, NAN);
+    signals_of_sample(&present->signals, &present->converter, &state, last, time_of(last),
+                      spacing > 0 ? spacing : NAN);
     converter_state_free(&state);
     return 0;
 }
@@ -73,5 +75,6 @@ void present_free(struct present *present)
     row_free(present->verdict);
     for (size_t i = 0; i < PRESENT_SAMPLES; i++)
         row_free(present->samples[i]);
+    signals_free(&present->signals);
     converter_free(&present->converter);
 }

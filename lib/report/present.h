@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/sink.h"
-#include "signal/convert.h"
+#include "signal/signals.h"
 
 enum { PRESENT_SAMPLES = 12 };
 
@@ -12,7 +12,8 @@ struct present {
     struct row *verdict;                  /* NULL if none has come */
     struct row *samples[PRESENT_SAMPLES]; /* a ring */
     size_t sample_count;
-    struct converter converter; /* once it is finished, with the signals of the last seconds */
+    struct converter converter;
+    struct signals signals; /* of the last seconds, once it is finished */
 };
 
 void present_init(struct present *present);

@@ -137,7 +137,7 @@ void add_status_screen(struct buf *to, const struct present *present, struct scr
     add_headline(to, present, style);
     add_others(to, present->verdict, style);
     if (present_sample(present)) {
-        add_load_lines(to, &present->converter, present_sample(present), style.is_utf8);
+        add_load_lines(to, &present->signals, present_sample(present), style.is_utf8);
         add_usage_lines(to, present_sample(present));
     }
     add_coverage(to, present->verdict, style);

@@ -37,13 +37,20 @@ static void unlink_series(struct series_table *table, struct series *series)
     *(series == table->newest ? &table->newest : &series->newer->older) = series->older;
 }
 
+static bool is_named(const struct series *series, const char *node, const char *job)
+{
+    return same_text(series->node, node) && same_text(series->job, job);
+}
+
 struct series *series_table_find(const struct series_table *table, const char *node,
                                  const char *job)
 {
+    /* Nodes mostly come in the order of the round before. */
+    if (table->oldest && is_named(table->oldest, node, job))
+        return table->oldest;
     uint64_t hash = hash_of(node, job);
     struct series *series = table->count ? *bucket_of(table, hash) : NULL;
-    while (series &&
-           !(series->hash == hash && same_text(series->node, node) && same_text(series->job, job)))
+    while (series && !(series->hash == hash && is_named(series, node, job)))
         series = series->next_in_bucket;
     return series;
 }
@@ -61,29 +68,41 @@ static struct series *series_new(const char *node, const char *job)
     return series;
 }
 
-struct series *series_table_touch(struct series_table *table, const char *node, const char *job,
-                                  uint64_t round, struct error *err)
+static void link_series(struct series_table *table, struct series *series, uint64_t round)
 {
-    if (table->count >= table->bucket_count)
-        grow(table);
-    struct series *series = series_table_find(table, node, job);
-    if (series) {
-        unlink_series(table, series);
-    } else if (table->count < MAX_SERIES) {
-        series = series_new(node, job);
-        add_to_bucket(table, series);
-        table->count++;
-    } else {
-        error_set(err, ERROR_DATA,
-                  "more than %d live series, which is the limit; check --node and --job",
-                  MAX_SERIES);
-        return NULL;
-    }
     series->seen = round;
     series->older = table->newest;
     series->newer = NULL;
     *(table->newest ? &table->newest->newer : &table->oldest) = series;
     table->newest = series;
+}
+
+void series_table_renew(struct series_table *table, struct series *series, uint64_t round)
+{
+    unlink_series(table, series);
+    link_series(table, series, round);
+}
+
+struct series *series_table_touch(struct series_table *table, const char *node, const char *job,
+                                  uint64_t round, struct error *err)
+{
+    struct series *series = series_table_find(table, node, job);
+    if (series) {
+        series_table_renew(table, series, round);
+        return series;
+    }
+    if (table->count >= MAX_SERIES) {
+        error_set(err, ERROR_DATA,
+                  "more than %d live series, which is the limit; check --node and --job",
+                  MAX_SERIES);
+        return NULL;
+    }
+    if (table->count >= table->bucket_count)
+        grow(table);
+    series = series_new(node, job);
+    add_to_bucket(table, series);
+    table->count++;
+    link_series(table, series, round);
     return series;
 }
 

@@ -32,6 +32,8 @@ struct series *series_table_find(const struct series_table *table, const char *n
 /* Finds or adds a series, and makes it the newest. Fails past the limit of live series. */
 struct series *series_table_touch(struct series_table *table, const char *node, const char *job,
                                   uint64_t round, struct error *err);
+/* Makes one of its series the newest. */
+void series_table_renew(struct series_table *table, struct series *series, uint64_t round);
 /* Gives a fleet's clock the time of one of the series' samples. */
 void series_tick(struct series *series, struct fleet_clock *clock, double time);
 /* Returns the oldest series if it has not been seen for `rounds`, else NULL. */

@@ -1,7 +1,7 @@
 #include "signal/list.h"
 
 #include "base/buf.h"
-#include "signal/expression/evaluate.h"
+#include "signal/expression/plan.h"
 #include "signal/formulas.h"
 #include "signal/metrics.h"
 #include "signal/quantities.h"
@@ -11,7 +11,7 @@
 struct reach {
     const char *collector;
     const struct formulas *formulas;
-    struct evaluator evaluator;
+    struct plan plan;
 };
 
 /* Calls `visit` for each of the collector's rows that gives a quantity. */
@@ -36,8 +36,8 @@ static void find_reach(struct reach *reach)
 {
     bool *is_given = NEW(bool, reach->formulas->program.count);
     visit_rows(reach, mark_given, is_given);
-    reach->evaluator.program = &reach->formulas->program;
-    evaluator_prepare(&reach->evaluator, (size_t[DEVICE_KINDS]){0}, is_given);
+    reach->plan.program = &reach->formulas->program;
+    plan_make(&reach->plan, (size_t[DEVICE_KINDS]){0}, is_given);
     free(is_given);
 }
 
@@ -61,8 +61,7 @@ static void add_metrics(struct buf *to, const struct reach *reach, size_t quanti
     list.is_used[reach->formulas->results[quantity]] = true;
     for (size_t i = program->count; i-- > 0;) {
         const struct operation *op = &program->operations[i];
-        if (list.is_used[i] && op->code > OP_INPUT &&
-            evaluator_can_know(&reach->evaluator, (uint32_t)i))
+        if (list.is_used[i] && op->code > OP_INPUT && plan_can_know(&reach->plan, (uint32_t)i))
             list.is_used[op->left] = list.is_used[op->right] = true;
     }
     /* The converter tells a restart from these, by no formula. */
@@ -118,7 +117,7 @@ int signal_list_write(struct sink *out, struct error *err)
             put_row(&table, signal, "any", signal->other_source);
     }
     for (size_t i = 0; i < collectors.count; i++)
-        evaluator_free(&reaches[i].evaluator);
+        plan_free(&reaches[i].plan);
     free(reaches);
     buf_free(&from);
     names_free(&collectors);

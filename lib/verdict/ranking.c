@@ -29,8 +29,8 @@ static struct ranked_node *node_named(struct ranking *ranking, const char *name)
     return &ranking->nodes[number];
 }
 
-void ranking_add(struct ranking *ranking, const char *name, double seconds, bool is_alarm,
-                 double score, const char *evidence)
+char **ranking_add(struct ranking *ranking, const char *name, double seconds, bool is_alarm,
+                   double score)
 {
     struct ranked_node *node = node_named(ranking, name);
     bool is_first_alarm = is_alarm && node->alarm_seconds == 0;
@@ -39,11 +39,10 @@ void ranking_add(struct ranking *ranking, const char *name, double seconds, bool
     node->is_alarm = is_alarm;
     bool is_peak = isnan(node->peak) ? !node->evidence || !isnan(score)
                                      : score > node->peak && is_alarm == (node->alarm_seconds > 0);
-    if (is_first_alarm || is_peak) {
-        node->peak = score;
-        free(node->evidence);
-        node->evidence = mem_strdup(evidence);
-    }
+    if (!is_first_alarm && !is_peak)
+        return NULL;
+    node->peak = score;
+    return &node->evidence;
 }
 
 static int by_rank(const void *left, const void *right)
@@ -141,8 +140,10 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     if (is_alarm && !node_named(&ranker->ranking, node)->is_alarm &&
         fabs(unix_seconds() - span.end) < live_seconds)
         note("%s: %s", node, evidence);
-    ranking_add(&ranker->ranking, node, span.end - span.start, is_alarm,
-                row->cells[ranker->columns.anomaly_score->slot].real, evidence);
+    char **shown = ranking_add(&ranker->ranking, node, span.end - span.start, is_alarm,
+                               row->cells[ranker->columns.anomaly_score->slot].real);
+    if (shown)
+        replace_text(shown, evidence);
     return 0;
 }
 

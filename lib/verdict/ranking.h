@@ -11,9 +11,10 @@ struct ranking {
     size_t capacity;
 };
 
-/* `score` is NaN if the row was not judged. `evidence` may be NULL. */
-void ranking_add(struct ranking *ranking, const char *node, double seconds, bool is_alarm,
-                 double score, const char *evidence);
+/* `score` is NaN if the row was not judged. If its evidence is the one to show, returns the place
+ * for that, for replace_text; else NULL. */
+char **ranking_add(struct ranking *ranking, const char *node, double seconds, bool is_alarm,
+                   double score);
 /* Adds a table of every node that had an alarm, and of the first few of the others. */
 void ranking_add_text(const struct ranking *ranking, struct buf *to);
 void ranking_free(struct ranking *ranking);

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         rules_parse(&rules, text, "rules", &err) == 0) {
         const char *path = used < length ? path_holding(bytes + used, length - used)
                                          : path_holding(fixed, sizeof fixed - 1);
-        struct check_options options = {.writes_states = length % 2};
+        struct check_options options = {.writes_states = length % 2, .threads = length % 3};
         struct sink *stage = check_stage_new(&rules, &options, sink_to_nowhere());
         struct log_set logs;
         struct text_list files = {.items = &path, .count = 1};

@@ -85,8 +85,9 @@ same() {
     done
 }
 
-@test "the detectors beside the checks, and the history's writer" {
+@test "nodes shared out among threads, and the history's writer" {
     python3 "$ROOT/tests/cli/simulate_week.py" 7 week 2 6
+    for tool in tscheck tsdetect tspeers; do same $tool week/store.csv; done
     same tsfindings week/{store.csv,sacct.txt,syslog}
     same tsjob 1031 week/{store.csv,sacct.txt,syslog}
     same tsdrains week/{store.csv,syslog,events.txt}

@@ -17,13 +17,14 @@ static int resolve(void *context, const char *name, bool quoted, uint32_t *opera
 struct machine {
     struct expression_program program;
     struct evaluator evaluator;
-    struct histories histories;
+    struct plan plan;
+    struct slot_states histories;
     uint32_t result;
 };
 
 static void compile(struct machine *machine, const char *text)
 {
-    *machine = (struct machine){.evaluator.program = &machine->program};
+    *machine = (struct machine){.plan.program = &machine->program};
     program_add(&machine->program, (struct operation){.code = OP_INPUT});
     program_add(&machine->program, (struct operation){.code = OP_INPUT, .kind = OF_DISK});
     struct expression_parser parser = {
@@ -33,22 +34,35 @@ static void compile(struct machine *machine, const char *text)
     assert_string_equal(parser.at, "");
     bool *is_given = NEW(bool, machine->program.count);
     is_given[0] = is_given[1] = true;
-    evaluator_prepare(&machine->evaluator, (size_t[DEVICE_KINDS]){[OF_DISK] = 3}, is_given);
+    plan_make(&machine->plan, (size_t[DEVICE_KINDS]){[OF_DISK] = 3}, is_given);
     free(is_given);
-    *evaluator_value(&machine->evaluator, 1, 0) = 2;
-    *evaluator_value(&machine->evaluator, 1, 2) = 5;
+    slot_states_grow(&machine->histories, &machine->plan.histories, sizeof(struct history));
+}
+
+/* Runs so many steps of 5 s at once. */
+static void run_steps(struct machine *machine, const double *x, size_t count, double time)
+{
+    struct history_step steps[MOST_LANES];
+    evaluator_start(&machine->evaluator, &machine->plan, count);
+    for (size_t i = 0; i < count; i++) {
+        evaluator_lanes(&machine->evaluator, 0, 0)[i] = x[i];
+        evaluator_lanes(&machine->evaluator, 1, 0)[i] = 2;
+        evaluator_lanes(&machine->evaluator, 1, 2)[i] = 5;
+        steps[i] = history_step_at(machine->histories.items, time + 5.0 * (double)i, 5);
+    }
+    evaluator_run(&machine->evaluator, steps);
 }
 
 static double step(struct machine *machine, double x, double time)
 {
-    *evaluator_value(&machine->evaluator, 0, 0) = x;
-    evaluator_run(&machine->evaluator, &machine->histories, time, 5);
+    run_steps(machine, &x, 1, time);
     return *evaluator_value(&machine->evaluator, machine->result, 0);
 }
 
 static void release(struct machine *machine)
 {
-    histories_free(&machine->histories);
+    free(machine->histories.items);
+    plan_free(&machine->plan);
     evaluator_free(&machine->evaluator);
     program_free(&machine->program);
 }
@@ -132,6 +146,46 @@ TEST(a_long_trend_is_exact_on_a_line_and_starts_again_after_a_gap)
     release(&machine);
 }
 
+static void assert_same_lane(const struct machine *many, const struct machine *one,
+                             const char *text)
+{
+    assert_near(*evaluator_value(&many->evaluator, many->result, 0),
+                *evaluator_value(&one->evaluator, one->result, 0), text);
+    if (!is_trend(one->program.operations[one->result].code))
+        return;
+    struct reading found = evaluator_early_reading(&many->evaluator, many->result, 0),
+                   wanted = evaluator_early_reading(&one->evaluator, one->result, 0);
+    assert_near(found.time, wanted.time, text);
+    assert_near(found.value, wanted.value, text);
+}
+
+TEST(many_lanes_give_what_one_does)
+{
+    static const char *const texts[] = {"growth(x, 10m)", "slope(x, 30s)",
+                                        "max(x, 2m) - min(x, 1m) + mean(x, 5m)",
+                                        "highest(d * x) / lowest(d) else total(d)",
+                                        "abs(x - 1) if x > 0.3 and not x >= 0.9 or x < 0.1"};
+    struct rng rng = {7};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        struct machine one, many;
+        compile(&one, texts[i]);
+        compile(&many, texts[i]);
+        for (size_t done = 0, count = 1; count <= MOST_LANES; done += count++) {
+            double x[MOST_LANES];
+            for (size_t lane = 0; lane < count; lane++)
+                x[lane] = random_unit(&rng) < 0.1 ? NAN : random_unit(&rng);
+            run_steps(&many, x, count, 5.0 * (double)done);
+            for (size_t lane = 0; lane < count; lane++) {
+                step(&one, x[lane], 5.0 * (double)(done + lane));
+                many.evaluator.lane = lane;
+                assert_same_lane(&many, &one, texts[i]);
+            }
+        }
+        release(&one);
+        release(&many);
+    }
+}
+
 TEST(amounts_are_rounded_for_people)
 {
     static const struct {
@@ -164,6 +218,7 @@ int main(void)
         cmocka_unit_test(operators_bind_as_the_manual_says_and_pass_the_unknown_on),
         cmocka_unit_test(functions_over_time_agree_with_plain_ones),
         cmocka_unit_test(a_long_trend_is_exact_on_a_line_and_starts_again_after_a_gap),
+        cmocka_unit_test(many_lanes_give_what_one_does),
         cmocka_unit_test(amounts_are_rounded_for_people),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

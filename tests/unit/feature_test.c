@@ -41,12 +41,12 @@ static double *features_at(enum cpu_level level, const struct schema *columns,
     struct error err;
     assert_int_equal(cpu_force_level(cpu_level_names[level], &err), 0);
     struct schema *metrics = metrics_of_features(columns, &err);
-    struct plan *plan = plan_for_columns(columns, metrics, length);
+    struct feature_plan *plan = feature_plan_for_columns(columns, metrics, length);
     struct engine *engine = engine_new(plan);
     double *features = NEW(double, WINDOWS * plan->output_count);
     engine_run(engine, windows, WINDOWS, features);
     engine_free(engine);
-    plan_free(plan);
+    feature_plan_free(plan);
     schema_release(metrics);
     return features;
 }

@@ -16,27 +16,36 @@ int anomaly_writer_bind(struct anomaly_writer *writer, const struct schema *keys
     return sink_header(writer->next, schema, err);
 }
 
-/* It is a half at the threshold, and nears 1 far from it on the verdict's side. */
-static double confidence_of(const struct anomaly_report *report)
+double anomaly_confidence(const struct anomaly_report *report)
 {
     if (strcmp(report->verdict, VERDICT_NO_DATA) == 0)
         return 1;
     double share = report->score / (report->score + report->threshold);
     if (isnan(share))
         return NAN;
-    return fmax(strcmp(report->verdict, VERDICT_ANOMALOUS) == 0 ? share : 1 - share, 0.5);
+    return fmax(is_anomalous(report) ? share : 1 - share, 0.5);
+}
+
+struct anomaly_report *anomaly_report_keep(struct arena *arena, struct anomaly_report report,
+                                           size_t reasons)
+{
+    anomaly_explain(&report, true);
+    report.count = min_size(report.count, reasons);
+    size_t listed = report.count * sizeof *report.deviations, said = strlen(report.sentence) + 1;
+    struct anomaly_report *kept = arena_take(arena, sizeof report + listed + said);
+    report.deviations = listed ? memcpy(kept + 1, report.deviations, listed) : NULL;
+    report.sentence = memcpy((char *)(kept + 1) + listed, report.sentence, said);
+    *kept = report;
+    return kept;
 }
 
 static void put_reasons(const struct prediction *row, const struct anomaly_report *report)
 {
-    double total = 0;
-    for (size_t i = 0; i < report->count; i++)
-        total += report->deviations[i].size;
     for (size_t i = 0; i < row->layout->reasons; i++) {
         const struct deviation *d = i < report->count ? &report->deviations[i] : NULL;
         if (d && d->size > 0)
             prediction_set_reason(row, i,
-                                  &(struct reason){d->metric, d->size / total, d->size,
+                                  &(struct reason){d->metric, d->size / report->total, d->size,
                                                    deviation_kind_name(d->kind), d->value, d->low,
                                                    d->high});
         else
@@ -49,7 +58,7 @@ int anomaly_writer_write(struct anomaly_writer *writer, const struct field *keys
 {
     memcpy(writer->fields, keys, writer->key_count * sizeof *keys);
     struct prediction row = {&writer->layout, writer->fields + writer->key_count, writer->numbers};
-    prediction_set_verdict(&row, report->verdict, confidence_of(report));
+    prediction_set_verdict(&row, report->verdict, anomaly_confidence(report));
     prediction_set_anomaly_score(&row, report->score, report->threshold);
     if (writer->reasons)
         put_reasons(&row, report);

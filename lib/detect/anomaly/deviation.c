@@ -106,3 +106,11 @@ void say_deviation(struct buf *to, const struct deviation *deviation, const char
         add_metric_amount(to, deviation->value, &deviation->unit);
     add_usual_range(to, usual, deviation->low, deviation->high, &deviation->unit);
 }
+
+double total_size(const struct deviation *deviations, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += deviations[i].size;
+    return total;
+}

@@ -32,6 +32,7 @@ const char *deviation_kind_name(enum deviation_kind kind);
 enum deviation_kind deviation_kind_named(const char *name);
 /* Puts the largest `wanted` first, the largest of them at the front. */
 void rank_deviations(struct deviation *deviations, size_t count, size_t wanted);
+double total_size(const struct deviation *deviations, size_t count);
 void add_metric_amount(struct buf *to, double value, const struct metric_unit *unit);
 /* Adds " (usually 1 to 2)". `usual` is the word in the brackets. */
 void add_usual_range(struct buf *to, const char *usual, double low, double high,

@@ -1,17 +1,13 @@
 /* The stage that says whether each step of a node is usual for it. */
 #pragma once
 
-#include "detect/baseline/baseline.h"
+#include "detect/baseline/watcher.h"
 #include "series/steps/stepper.h"
 #include "stream/writer.h"
 
-#define USUAL_FALSE_ALARMS 0.5 /* a day on a node */
-
 struct detect_options {
     struct step_options steps;
-    struct baseline_options baseline;
-    size_t reasons;
-    bool explains_alarms_only;
+    struct watching watching;
     const char *state;      /* the file that keeps the baselines, or NULL */
     bool saves_at_end_only; /* the output is a file, which keeps no row before then */
 };

@@ -19,7 +19,7 @@ struct raised {
 struct survey {
     struct raised gravest;
     double since; /* of the earliest alarm of harm */
-    bool is_known, is_pending;
+    bool is_known, is_pending, is_active;
     bool knows_drain, may_drain;
     double awaited, quickest; /* seconds that its conditions need */
 };
@@ -27,8 +27,13 @@ struct survey {
 static struct alarm *alarm_of(const struct check_step *step, const struct condition *condition,
                               size_t device)
 {
-    return (struct alarm *)step->alarms[condition->kind].items +
-           device * step->rules->conditions_of[condition->kind] + condition->slot;
+    return step->alarms +
+           device_slot(step->alarm_slots, (size_t)(condition - step->rules->conditions), device);
+}
+
+static size_t devices_of(const struct check_step *step, const struct condition *condition)
+{
+    return step->values->plan->devices[condition->kind];
 }
 
 static const char *device_name(const struct check_step *step, enum device_kind kind, size_t device)
@@ -165,7 +170,7 @@ static double wait_of(const struct check_step *step, const struct condition *con
 static void survey_drain(const struct check_step *step, const struct condition *condition,
                          struct survey *survey)
 {
-    for (size_t device = 0; device < step->alarms[condition->kind].devices; device++) {
+    for (size_t device = 0; device < devices_of(step, condition); device++) {
         const struct alarm *alarm = alarm_of(step, condition, device);
         survey->knows_drain |= !isnan(*evaluator_value(step->values, condition->raises, device));
         survey->may_drain |=
@@ -192,9 +197,10 @@ static void advance_alarm(const struct check_result *result, const struct check 
                                            : condition->clear});
     if (!alarm_is_active(alarm))
         return;
+    survey->is_active = true;
     struct summary_step summary_step = summary_step_of(step, condition, own.device);
     if (!was_active)
-        alarm->summaries = summaries_start(&summary_step, step->histories, condition->trend_span);
+        alarm->summaries = summaries_start(&summary_step, condition->trend_span);
     summaries_advance(alarm->summaries, &summary_step);
     survey->is_pending |= !alarm->is_raised && is_fault(own.assessment);
     if (!alarm->is_raised)
@@ -213,7 +219,7 @@ static void advance_condition(const struct check_result *result, const struct ch
                               struct survey *survey)
 {
     bool is_known = false;
-    for (size_t device = 0; device < step->alarms[condition->kind].devices; device++) {
+    for (size_t device = 0; device < devices_of(step, condition); device++) {
         double value = *evaluator_value(step->values, condition->raises, device);
         struct alarm *alarm = alarm_of(step, condition, device);
         is_known |= !isnan(value);
@@ -245,7 +251,7 @@ static void add_like_devices(struct check_result *result, const struct check_ste
 {
     const struct condition *condition = own->condition;
     size_t count = 0;
-    for (size_t device = 0; device < step->alarms[condition->kind].devices; device++) {
+    for (size_t device = 0; device < devices_of(step, condition); device++) {
         const struct alarm *alarm = alarm_of(step, condition, device);
         const char *name = device_name(step, condition->kind, device);
         if (device == own->device || !name || !alarm->is_raised ||
@@ -341,7 +347,7 @@ static void take_alarm(struct check_result *result, const struct check *check,
     result->assessment = raised->assessment;
 }
 
-bool check_result_advance(struct check_result *result, const struct check *check,
+void check_result_advance(struct check_result *result, const struct check *check,
                           const struct condition *const *conditions, size_t count,
                           const struct check_step *step)
 {
@@ -352,9 +358,8 @@ bool check_result_advance(struct check_result *result, const struct check *check
     if (rise->is_kept) {
         /* A job that has no value any more has ended. */
         double level = *evaluator_value(step->values, rise->operand, rise->device);
-        rise->is_kept = isnan(level)
-                            ? step->values->program->operations[rise->operand].kind != OF_JOB
-                            : !(level < rise->halfway);
+        rise->is_kept = isnan(level) ? step->rules->program.operations[rise->operand].kind != OF_JOB
+                                     : !(level < rise->halfway);
     }
     result->is_pending = survey.is_pending;
     result->rules_out_drain = survey.knows_drain && !survey.may_drain;
@@ -371,7 +376,8 @@ bool check_result_advance(struct check_result *result, const struct check *check
     result->coverage = !survey.is_known && !is_fault(result->assessment) ? COVERAGE_NONE
                        : is_judged                                       ? COVERAGE_FULL
                                                                          : COVERAGE_EARLY;
-    return survey.is_known;
+    result->is_at_rest = !survey.is_active && !survey.may_drain && !rise->is_kept &&
+                         result->coverage != COVERAGE_EARLY;
 }
 
 void check_result_set_job(struct check_result *result, const char *job)

@@ -24,9 +24,10 @@ struct rise {
 /* Zeroed at the start. */
 struct check_result {
     enum coverage coverage;
-    double watched;       /* seconds in which it has had its signals */
+    double watched;       /* seconds in which it has had its signals, and was not at rest */
     bool is_pending;      /* a condition of harm holds, but has not lasted yet */
     bool rules_out_drain; /* its conditions that drain can be told, and none is near to holding */
+    bool is_at_rest; /* only a condition that holds, or a change of its signals, can alter it */
     /* The rest is valid while the assessment has a severity. */
     struct assessment assessment;
     double since;
@@ -45,9 +46,9 @@ struct check_result {
 struct check_step {
     const struct rules *rules;
     const struct evaluator *values;
-    const struct slot_table *devices; /* by kind */
-    struct histories *histories;
-    const struct per_device *alarms; /* by kind */
+    const struct slot_table *devices;       /* by kind */
+    const struct device_slots *alarm_slots; /* by condition */
+    struct alarm *alarms;
     const struct culprits *culprits; /* NULL if the samples name no process */
     const struct holders *holders;
     const char *node, *job; /* either may be NULL */
@@ -56,8 +57,8 @@ struct check_step {
     bool takes_shortcuts;
 };
 
-/* Advances the alarms of these conditions of the check. Returns whether any could be told. */
-bool check_result_advance(struct check_result *result, const struct check *check,
+/* Advances the alarms of these conditions of the check. */
+void check_result_advance(struct check_result *result, const struct check *check,
                           const struct condition *const *conditions, size_t count,
                           const struct check_step *step);
 

@@ -5,8 +5,6 @@
 #include "frame/prediction.h"
 #include "frame/service_state.h"
 
-enum { NUMBERS = 2 };
-
 static const struct prediction_layout layout = {0};
 
 static int add_columns(const struct check_writer *writer, struct schema *schema, struct error *err)
@@ -50,7 +48,8 @@ static enum clause clause_of(const struct check_result *result)
                                                : CLEAR;
 }
 
-static void add_clause(struct buf *to, const struct check_writer *writer, enum clause clause)
+static void add_clause(struct buf *to, const struct check_writer *writer,
+                       const struct check_draft *draft, enum clause clause)
 {
     static const char *const headings[][2] = {
         [CLEAR] = {"No sign of ", ""},
@@ -58,7 +57,7 @@ static void add_clause(struct buf *to, const struct check_writer *writer, enum c
         [UNCHECKED] = {"Could not check ", "; could not check "}};
     size_t listed = 0;
     for (size_t i = 0; i < writer->rules->names.count; i++) {
-        if (writer->clauses[i] != clause)
+        if (draft->clauses[i] != clause)
             continue;
         buf_add_text(to, listed++ ? ", " : headings[clause][to->length > 0]);
         buf_add_text(to, writer->rules->names.items[i]);
@@ -66,31 +65,33 @@ static void add_clause(struct buf *to, const struct check_writer *writer, enum c
 }
 
 /* Most rows are healthy, and say the same as the row before. */
-static const char *all_clear(struct check_writer *writer, const struct check_result *results)
+static const char *all_clear(const struct check_writer *writer, struct check_draft *draft,
+                             const struct check_result *results)
 {
-    bool is_stale = !writer->clauses;
+    bool is_stale = !draft->clauses;
     if (is_stale)
-        writer->clauses = NEW(unsigned char, writer->rules->names.count);
+        draft->clauses = NEW(unsigned char, writer->rules->names.count);
     for (size_t i = 0; i < writer->rules->names.count; i++) {
         enum clause clause = clause_of(&results[i]);
-        is_stale |= writer->clauses[i] != clause;
-        writer->clauses[i] = (unsigned char)clause;
+        is_stale |= draft->clauses[i] != clause;
+        draft->clauses[i] = (unsigned char)clause;
     }
     if (is_stale) {
-        writer->all_clear.length = 0;
+        draft->all_clear.length = 0;
         for (enum clause clause = CLEAR; clause < HARMLESS; clause++)
-            add_clause(&writer->all_clear, writer, clause);
+            add_clause(&draft->all_clear, writer, draft, clause);
     }
-    return buf_text(&writer->all_clear);
+    return buf_text(&draft->all_clear);
 }
 
-static const char *why_healthy(struct check_writer *writer, struct check_result *results)
+static const char *why_healthy(const struct check_writer *writer, struct check_draft *draft,
+                               struct check_result *results)
 {
-    if (writer->info.length == 0)
-        return all_clear(writer, results);
-    struct buf *text = &writer->evidence;
+    if (draft->info.length == 0)
+        return all_clear(writer, draft, results);
+    struct buf *text = &draft->evidence;
     text->length = 0;
-    buf_add_text(text, all_clear(writer, results));
+    buf_add_text(text, all_clear(writer, draft, results));
     for (size_t i = 0; i < writer->rules->names.count; i++) {
         if (!results[i].assessment.severity)
             continue;
@@ -100,9 +101,9 @@ static const char *why_healthy(struct check_writer *writer, struct check_result 
     return buf_text(text);
 }
 
-static const char *why_no_data(struct check_writer *writer, const struct check_report *report)
+static const char *why_no_data(struct check_draft *draft, const struct check_report *report)
 {
-    return say_no_data(&writer->evidence,
+    return say_no_data(&draft->evidence,
                        report->results ? "No check has had its signals" : NO_SAMPLE_HAS_COME,
                        report->end - report->no_data_since);
 }
@@ -120,7 +121,8 @@ static void add_name(struct buf *list, const char *name)
 
 /* Lists the faults, the gravest first, and the checks at info. Returns the gravest's number, or
  * NOT_FOUND. */
-static size_t list_checks(struct check_writer *writer, const struct check_result *results)
+static size_t list_checks(const struct check_writer *writer, struct check_draft *draft,
+                          const struct check_result *results)
 {
     static const struct assessment ranks[] = {{SEVERITY_CRITICAL, .action = ACTION_DRAIN},
                                               {SEVERITY_WARNING, .action = ACTION_DRAIN},
@@ -129,37 +131,37 @@ static size_t list_checks(struct check_writer *writer, const struct check_result
     const struct names *checks = &writer->rules->names;
     size_t gravest = NOT_FOUND;
     bool has_faults = false;
-    writer->faults.length = writer->info.length = 0;
+    draft->faults.length = draft->info.length = 0;
     for (size_t i = 0; results && i < checks->count; i++) {
         has_faults |= is_fault(results[i].assessment);
         if (results[i].assessment.severity == SEVERITY_INFO)
-            add_name(&writer->info, checks->items[i]);
+            add_name(&draft->info, checks->items[i]);
     }
     for (size_t rank = 0; has_faults && rank < COUNT_OF(ranks); rank++) {
         for (size_t i = 0; i < checks->count; i++) {
             if (compare_assessments(results[i].assessment, ranks[rank]) != 0)
                 continue;
-            add_name(&writer->faults, checks->items[i]);
+            add_name(&draft->faults, checks->items[i]);
             gravest = gravest == NOT_FOUND ? i : gravest;
         }
     }
     return gravest;
 }
 
-static void put_verdict(struct check_writer *writer, const struct check_report *report,
-                        struct field *texts, double *numbers)
+static void put_verdict(const struct check_writer *writer, struct check_draft *draft,
+                        const struct check_report *report, struct field *texts, double *numbers)
 {
     const struct names *checks = &writer->rules->names;
     const struct prediction row = {&layout, texts, numbers};
-    size_t gravest = list_checks(writer, report->results), judged = 0, with_signals = 0;
+    size_t gravest = list_checks(writer, draft, report->results), judged = 0, with_signals = 0;
     for (size_t i = 0; report->results && i < checks->count; i++) {
         judged += report->results[i].coverage == COVERAGE_FULL;
         with_signals += report->results[i].coverage != COVERAGE_NONE;
     }
-    struct evidence evidence = {.faults = text_of(&writer->faults),
+    struct evidence evidence = {.faults = text_of(&draft->faults),
                                 .since = NAN,
                                 .assessment.action = ACTION_NONE,
-                                .info = text_of(&writer->info)};
+                                .info = text_of(&draft->info)};
     if (report->results && gravest != NOT_FOUND) {
         struct check_result *result = &report->results[gravest];
         prediction_set_verdict(&row, checks->items[gravest],
@@ -170,45 +172,60 @@ static void put_verdict(struct check_writer *writer, const struct check_report *
         evidence.assessment = result->assessment;
         evidence.advice = result->advice;
         if (*result->job && writer->job_slot != NOT_FOUND)
-            writer->fields[writer->job_slot].text = result->job;
+            draft->fields[writer->job_slot].text = result->job;
     } else if (with_signals > 0) {
         prediction_set_verdict(&row, VERDICT_HEALTHY, (double)judged / (double)checks->count);
-        evidence.sentence = why_healthy(writer, report->results);
+        evidence.sentence = why_healthy(writer, draft, report->results);
     } else {
         prediction_set_verdict(&row, VERDICT_NO_DATA, 1);
         evidence.since = report->no_data_since;
-        evidence.sentence = why_no_data(writer, report);
+        evidence.sentence = why_no_data(draft, report);
         evidence.assessment = NO_DATA_ASSESSMENT;
     }
-    evidence_put(evidence, &writer->evidence_slots, writer->fields, (union cell *)numbers);
+    evidence_put(evidence, &writer->evidence_slots, draft->fields, (union cell *)numbers);
     if (writer->writes_detail)
-        check_detail_put(&writer->detail, writer->rules, report->results, gravest,
-                         writer->fields + writer->schema->field_count - DETAIL_COLUMNS);
+        check_detail_put(&draft->detail, writer->rules, report->results, gravest,
+                         draft->fields + writer->schema->field_count - DETAIL_COLUMNS);
 }
 
-int check_writer_write(struct check_writer *writer, const struct check_report *report,
-                       struct error *err)
+struct row check_row_of(const struct check_writer *writer, struct check_draft *draft,
+                        const struct check_report *report)
 {
-    struct field *fields = writer->fields, *texts = fields + writer->key_count;
-    double numbers[NUMBERS] = {NAN, NAN};
+    struct field *fields = RESERVE(draft->fields, draft->capacity, writer->schema->field_count),
+                 *texts = fields + writer->key_count;
     for (size_t i = 0; i < writer->schema->field_count; i++)
-        fields[i] = i < writer->key_count ? report->keys[i] : MISSING_FIELD;
+        fields[i] = MISSING_FIELD;
     if (!writer->writes_states)
-        put_verdict(writer, report, texts, numbers);
+        put_verdict(writer, draft, report, texts, draft->numbers);
     for (size_t i = 0; writer->writes_states && i < writer->rules->names.count; i++)
         texts[i].text =
             service_state_names[report->results ? state_of(&report->results[i]) : STATE_UNKNOWN];
-    return sink_row(writer->next, &(struct row){writer->schema, fields, as_cells(numbers)}, err);
+    return (struct row){writer->schema, fields, as_cells(draft->numbers)};
+}
+
+int check_writer_write(struct check_writer *writer, const struct field *keys, const struct row *row,
+                       struct error *err)
+{
+    struct field *fields =
+        memcpy(writer->fields, row->fields, row->schema->field_count * sizeof *fields);
+    for (size_t i = 0; i < writer->key_count; i++)
+        fields[i] = fields[i].text ? fields[i] : keys[i];
+    return sink_row(writer->next, &(struct row){row->schema, fields, row->cells}, err);
 }
 
 void check_writer_free(struct check_writer *writer)
 {
     schema_release(writer->schema);
     free(writer->fields);
-    free(writer->clauses);
-    check_detail_free(&writer->detail);
-    buf_free(&writer->info);
-    buf_free(&writer->faults);
-    buf_free(&writer->evidence);
-    buf_free(&writer->all_clear);
+}
+
+void check_draft_free(struct check_draft *draft)
+{
+    free(draft->fields);
+    free(draft->clauses);
+    check_detail_free(&draft->detail);
+    buf_free(&draft->info);
+    buf_free(&draft->faults);
+    buf_free(&draft->evidence);
+    buf_free(&draft->all_clear);
 }

@@ -10,6 +10,8 @@
 struct check_options {
     struct signal_options signals;
     double step; /* 0 for the period or 5 s, whichever is longer */
+    unsigned
+        threads; /* as in struct step_options; with `events` or `take_results` there are none */
     bool writes_states, writes_detail;
     bool takes_shortcuts;      /* of the conditions that have `now` */
     double since;              /* a step that ends by then gives no row; 0 for none */
@@ -26,5 +28,3 @@ struct check_options {
 /* The rules and the options must outlive it. */
 struct sink *check_stage_new(const struct rules *rules, const struct check_options *options,
                              struct sink *next);
-/* Returns what holds the signals of the stage's latest row. */
-const struct converter *check_stage_converter(const struct sink *stage);

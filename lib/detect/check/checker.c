@@ -1,303 +1,309 @@
 #include "detect/check/checker.h"
 
 #include "base/running_mean.h"
-#include "frame/binding.h"
 
-/* One device's value of one of the rules' inputs. */
-struct checker_input {
-    enum device_kind kind;
-    size_t sum; /* its place among the node's sums of that kind */
-    bool takes_latest;
-    const double *signal;
-    size_t slot; /* of a column, if it is no signal */
-    enum column_type type;
+/* The lanes in which any of a check's conditions is known, any that drains is, and any calls for a
+ * closer look. */
+struct check_truths {
+    uint64_t known, knows_drain, holding;
 };
 
-static enum device_kind kind_of(const struct checker *checker, const struct rule_input *input)
+static struct checked_node *node_of(const struct checker *checker, const struct step_event *event)
 {
-    return checker->rules->program.operations[input->operation].kind;
+    return event_state(event, checker->offset);
 }
 
-/* A rule may leave out the ::SOURCE that a join adds. */
-static const struct column *find_column(const struct schema *schema, const char *name)
+static bool is_judged(const struct step_event *event)
 {
-    const struct column *found = schema_find(schema, name);
-    for (size_t i = 0; i < schema->count && !found; i++) {
-        char *bare = name_without_source(schema->columns[i].name);
-        found = same_text(bare, name) ? &schema->columns[i] : NULL;
-        free(bare);
-    }
-    return found;
+    return event->closes && event->samples > 0;
 }
 
-static int refuse_text(const struct rules *rules, const struct schema *schema, struct error *err)
+static void forget_state(void *state, size_t bytes)
 {
-    for (size_t i = 0; i < rules->input_count; i++) {
-        const char *name = rules->inputs[i].column;
-        const struct column *column = name ? find_column(schema, name) : NULL;
-        if (column && column_is_field(column))
-            return fail(err,
-                        "the rules use the column '%.60s', which holds text or is a key; a "
-                        "check can only compare numbers",
-                        name);
-    }
-    return 0;
+    memset(state, 0, bytes);
 }
 
-static bool is_expected(const struct rules *rules, enum expected kind)
+static void forget_alarm(void *alarm, size_t bytes)
 {
-    for (size_t i = 0; i < rules->expectation_count; i++)
-        if (rules->expectations[i].kind == kind)
-            return true;
-    return false;
-}
-
-/* Returns whether the stream has the input. */
-static bool bind_input(struct checker *checker, size_t number, const struct schema *schema)
-{
-    const struct rule_input *input = &checker->rules->inputs[number];
-    if (input->expected)
-        return is_expected(checker->rules, input->expected);
-    const struct column *column = input->column ? find_column(schema, input->column) : NULL;
-    if (input->column ? !column : !converter_can_give(checker->converter, input->quantity))
-        return false;
-    enum device_kind kind = kind_of(checker, input);
-    size_t devices = column ? 1 : converter_devices(checker->converter, input->quantity);
-    RESIZE(checker->inputs, checker->input_count + devices + 1);
-    for (size_t device = 0; device < devices; device++) {
-        struct checker_input *bound = &checker->inputs[checker->input_count++];
-        *bound = (struct checker_input){
-            .kind = kind, .sum = device * checker->sums_of[kind] + checker->sum_slots[number]};
-        if (column) {
-            bound->slot = column->slot;
-            bound->type = column->type;
-        } else {
-            bound->signal = converter_value(checker->converter, input->quantity, device);
-            bound->takes_latest = quantities[input->quantity].is_code;
-        }
-    }
-    return true;
-}
-
-static void want(bool *is_wanted, uint32_t operation)
-{
-    if (operation != NO_OPERATION)
-        is_wanted[operation] = true;
-}
-
-/* Most logs have the signals of a few checks, and the rest of the rules then costs nothing. */
-static void prune_rules(struct checker *checker)
-{
-    const struct rules *rules = checker->rules;
-    bool *is_wanted = NEW(bool, rules->program.count);
-    RESIZE(checker->knowable, rules->condition_count + 1);
-    RESIZE(checker->first_knowable, rules->names.count + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < rules->names.count; i++) {
-        checker->first_knowable[i] = count;
-        for (size_t k = 0; k < rules->checks[i].count; k++)
-            if (evaluator_can_know(&checker->evaluator,
-                                   rules->conditions[rules->checks[i].first + k].raises))
-                checker->knowable[count++] = &rules->conditions[rules->checks[i].first + k];
-    }
-    checker->first_knowable[rules->names.count] = count;
-    for (size_t i = 0; i < count; i++) {
-        const struct condition *condition = checker->knowable[i];
-        want(is_wanted, condition->raises);
-        want(is_wanted, condition->sustains);
-        want(is_wanted, condition->has_shortcut ? condition->shortcut : NO_OPERATION);
-        want(is_wanted, condition->least_lead);
-        if (condition->sentence != NOT_FOUND)
-            sentence_mark_operations(&rules->sentences[condition->sentence], is_wanted);
-    }
-    evaluator_prune(&checker->evaluator, is_wanted);
-    free(is_wanted);
-}
-
-int checker_bind(struct checker *checker, const struct schema *schema, struct error *err)
-{
-    const struct rules *rules = checker->rules;
-    if (refuse_text(rules, schema, err) < 0)
-        return -1;
-    if (!checker->is_given) {
-        checker->evaluator.program = &rules->program;
-        checker->is_given = NEW(bool, rules->program.count);
-        checker->sum_slots = NEW(size_t, rules->input_count);
-        for (size_t i = 0; i < rules->input_count; i++)
-            checker->sum_slots[i] = checker->sums_of[kind_of(checker, &rules->inputs[i])]++;
-    }
-    checker->input_count = 0;
-    /* An input stays given, as a node's open step may hold values from before this header. */
-    for (size_t i = 0; i < rules->input_count; i++)
-        checker->is_given[rules->inputs[i].operation] |= bind_input(checker, i, schema);
-    size_t devices[DEVICE_KINDS];
-    for (size_t kind = 0; kind < DEVICE_KINDS; kind++)
-        devices[kind] = checker->converter->devices[kind].names.count;
-    evaluator_prepare(&checker->evaluator, devices, checker->is_given);
-    prune_rules(checker);
-    leader_columns_bind(&checker->leaders, schema);
-    holder_columns_bind(&checker->holders, schema);
-    return 0;
-}
-
-void checker_free(struct checker *checker)
-{
-    evaluator_free(&checker->evaluator);
-    holder_columns_free(&checker->holders);
-    free(checker->is_given);
-    free(checker->inputs);
-    free(checker->knowable);
-    free(checker->first_knowable);
-    free(checker->sum_slots);
-}
-
-static void zero_device(struct per_device *array, size_t device, size_t bytes)
-{
-    if (device < array->devices)
-        memset((char *)array->items + device * bytes, 0, bytes);
+    (void)bytes;
+    alarm_reset(alarm);
 }
 
 /* A new device may have the number of one that has gone. */
-static void forget_device(const struct checker *checker, struct checked_node *node, size_t kind,
-                          size_t device)
+static void forget_device(const struct checker *checker, struct checked_node *node,
+                          enum device_kind kind, size_t device)
 {
-    size_t conditions = checker->rules->conditions_of[kind];
-    for (size_t i = 0; device < node->alarms[kind].devices && i < conditions; i++)
-        alarm_reset((struct alarm *)node->alarms[kind].items + device * conditions + i);
-    zero_device(&node->sums[kind], device, checker->sums_of[kind] * sizeof(struct running_mean));
-    zero_device(&node->histories.of[kind], device,
-                checker->rules->program.history_count[kind] * sizeof(struct history));
+    device_slots_forget(&checker->alarms, kind, device, &node->alarms, sizeof(struct alarm),
+                        forget_alarm);
+    device_slots_forget(&checker->sums, kind, device, &node->sums, sizeof(struct running_mean),
+                        forget_state);
+    device_slots_forget(&checker->plan.histories, kind, device, &node->histories,
+                        sizeof(struct history), forget_state);
 }
 
-static void make_room(const struct checker *checker, struct checked_node *node)
+static void follow_header(const struct checker *checker, struct checked_node *node)
 {
-    for (size_t kind = 0; kind < DEVICE_KINDS; kind++) {
-        size_t devices = checker->evaluator.values[kind].devices;
-        if (per_device_grow(&node->sums[kind], devices,
-                            checker->sums_of[kind] * sizeof(struct running_mean)))
-            per_device_grow(&node->alarms[kind], devices,
-                            checker->rules->conditions_of[kind] * sizeof(struct alarm));
+    for (enum device_kind kind = 0; node->header > 0 && kind < DEVICE_KINDS; kind++) {
         const struct slot_table *table = &checker->converter->devices[kind];
-        for (size_t i = 0; node->header != checker->converter->headers && i < table->names.count;
-             i++)
+        for (size_t i = 0; i < table->names.count; i++)
             if (table->slots[i].born > node->header)
                 forget_device(checker, node, kind, i);
     }
+    slot_states_grow(&node->sums, &checker->sums, sizeof(struct running_mean));
+    slot_states_grow(&node->alarms, &checker->alarms, sizeof(struct alarm));
+    slot_states_grow(&node->histories, &checker->plan.histories, sizeof(struct history));
     node->header = checker->converter->headers;
 }
 
-void checker_add(const struct checker *checker, struct checked_node *node, const struct row *row,
-                 double time, double spacing)
+/* Returns the input's value in each event that has a sample, or NULL. */
+static const double *samples_of(const struct checker_input *input, const struct signals *signals,
+                                const struct step_block *block, double room[MOST_LANES])
 {
-    make_room(checker, node);
-    for (size_t i = 0; i < checker->input_count; i++) {
-        const struct checker_input *input = &checker->inputs[i];
-        double value =
-            input->signal ? *input->signal : cell_number(row->cells[input->slot], input->type);
-        struct running_mean *sum =
-            (struct running_mean *)node->sums[input->kind].items + input->sum;
-        if (input->takes_latest && isfinite(value))
-            *sum = (struct running_mean){0};
-        running_mean_add(sum, value);
+    if (input->source != FROM_COLUMN)
+        return input->source == FROM_SIGNAL
+                   ? signal_lanes(signals, input->rule->quantity, input->device)
+                   : NULL;
+    for (size_t i = 0; i < block->count; i++) {
+        const struct row *row = block->events[i]->row;
+        room[i] = row ? cell_number(row->cells[input->slot], input->type) : NAN;
     }
-    node->samples++;
-    if (!checker->leaders.are_present)
-        return;
-    holders_take(&node->holders, &checker->holders, row);
-    if (!node->culprits)
-        node->culprits = culprits_new();
-    culprits_add(node->culprits, &checker->leaders, row, time, spacing);
+    return room;
+}
+
+/* The mean of a step of one sample is that sample. */
+static void copy_samples(const double *samples, double *means, size_t count)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        means[i] = fabs(samples[i]) < INFINITY ? samples[i] + 0 : NAN;
+}
+
+/* Adjacent events of one node that lie in one step. */
+struct sample_run {
+    struct running_mean *sums;
+    size_t first, end; /* those with a sample */
+    bool is_judged;
+};
+
+static void take_means(const struct checker_input *input, const double *samples,
+                       const struct sample_run *runs, size_t count, double *means)
+{
+    for (const struct sample_run *run = runs; run < runs + count; run++) {
+        struct running_mean sum = run->sums[input->sum];
+        for (size_t i = run->first; samples && i < run->end; i++) {
+            if (input->takes_latest && isfinite(samples[i]))
+                sum = (struct running_mean){0};
+            running_mean_add(&sum, samples[i]);
+        }
+        if (run->is_judged)
+            *means++ = running_mean_take(&sum);
+        run->sums[input->sum] = sum;
+    }
 }
 
 /* Of several that are for one thing, the last counts. */
-static void take_expectations(struct checker *checker, const struct rule_input *input,
+static double expected_amount(const struct checker *checker, const struct checker_input *input,
                               const char *node)
 {
     const struct rules *rules = checker->rules;
-    const struct names *devices = &checker->converter->devices[kind_of(checker, input)].names;
-    for (size_t i = 0; i < rules->expectation_count; i++) {
+    enum device_kind kind = rules->program.operations[input->rule->operation].kind;
+    for (size_t i = rules->expectation_count; i-- > 0;) {
         const struct expectation *own = &rules->expectations[i];
-        if (own->kind == input->expected && expectation_is_of(own, node))
-            *evaluator_value(&checker->evaluator, input->operation,
-                             own->device ? names_find(devices, own->device) : 0) = own->amount;
+        if (own->kind == input->rule->expected &&
+            (own->device ? names_find(&checker->converter->devices[kind].names, own->device) : 0) ==
+                input->device &&
+            expectation_is_of(own, node))
+            return own->amount;
     }
+    return NAN;
 }
 
-static void take_means(struct checker *checker, struct checked_node *node, const char *name)
+static void set_inputs(const struct checker *checker, const struct evaluator *evaluator,
+                       const struct signals *signals, const struct step_block *block,
+                       size_t node_key)
 {
-    for (size_t i = 0; i < checker->rules->input_count; i++) {
-        const struct rule_input *input = &checker->rules->inputs[i];
-        if (!checker->is_given[input->operation])
-            continue;
-        enum device_kind kind = kind_of(checker, input);
-        for (size_t device = 0; device < node->sums[kind].devices; device++) {
-            struct running_mean *sum = (struct running_mean *)node->sums[kind].items +
-                                       device * checker->sums_of[kind] + checker->sum_slots[i];
-            *evaluator_value(&checker->evaluator, input->operation, device) =
-                running_mean_take(sum);
+    struct sample_run runs[MOST_LANES];
+    size_t count = 0;
+    bool are_steps = true;
+    for (size_t i = 0; i < block->count; i++) {
+        const struct step_event *event = block->events[i];
+        struct running_mean *sums = node_of(checker, event)->sums.items;
+        if (count == 0 || runs[count - 1].sums != sums || block->events[i - 1]->closes)
+            runs[count++] = (struct sample_run){sums, i, i, false};
+        runs[count - 1].end += event->row != NULL;
+        runs[count - 1].is_judged = is_judged(event);
+        are_steps &= event->row && event->closes && event->samples == 1;
+    }
+    const struct checker_input *input = checker->inputs;
+    for (size_t left = checker->input_count; left > 0; left--, input++) {
+        double room[MOST_LANES],
+            *means = evaluator_lanes(evaluator, input->rule->operation, input->device);
+        const double *samples = samples_of(input, signals, block, room);
+        if (input->rule->expected) {
+            for (size_t i = 0; i < block->count; i++)
+                if (is_judged(block->events[i]))
+                    *means++ =
+                        expected_amount(checker, input, event_key(block->events[i], node_key));
+        } else if (are_steps && samples) {
+            copy_samples(samples, means, block->count);
+        } else {
+            take_means(input, samples, runs, count, means);
         }
-        if (input->expected)
-            take_expectations(checker, input, name);
     }
 }
 
-void checker_judge(struct checker *checker, struct checked_node *node, double start, double length,
-                   const char *name, const char *job)
+static void find_check_truths(const struct checker *checker, struct check_lanes *lanes)
 {
-    const struct rules *rules = checker->rules;
-    if (!node->results)
-        node->results = NEW(struct check_result, rules->names.count);
-    make_room(checker, node);
-    take_means(checker, node, name);
-    evaluator_run(&checker->evaluator, &node->histories, start, length);
-    const struct check_step step = {.rules = rules,
-                                    .values = &checker->evaluator,
-                                    .devices = checker->converter->devices,
-                                    .histories = &node->histories,
-                                    .alarms = node->alarms,
-                                    .culprits = node->culprits,
-                                    .holders = &node->holders,
-                                    .node = name,
-                                    .job = job,
-                                    .start = start,
-                                    .length = length,
-                                    .samples = node->samples,
-                                    .takes_shortcuts = checker->takes_shortcuts};
-    bool any_is_known = false;
-    for (size_t i = 0; i < rules->names.count; i++)
-        if (checker->first_knowable[i] < checker->first_knowable[i + 1])
-            any_is_known |= check_result_advance(
-                &node->results[i], &rules->checks[i],
-                checker->knowable + checker->first_knowable[i],
-                checker->first_knowable[i + 1] - checker->first_knowable[i], &step);
-    node->samples = 0;
-    /* An alarm may outlast its own signals while it clears, but not the node's. */
-    if (!any_is_known)
-        checked_node_interrupt(checker, node);
+    if (!lanes->truths)
+        lanes->truths = NEW(struct check_truths, checker->rules->names.count);
+    lanes->stirred = 0;
+    for (size_t i = 0; i < checker->check_count; i++) {
+        struct check_truths all = {0};
+        for (size_t k = 0; k < checker->checks[i].count; k++) {
+            const struct condition *condition = checker->knowable[checker->checks[i].first + k];
+            struct lane_truths own = evaluator_truths(&lanes->evaluator, condition->raises);
+            bool drains = condition->assessment.action == ACTION_DRAIN;
+            all.known |= own.known;
+            all.knows_drain |= drains ? own.known : 0;
+            all.holding |= own.holding;
+            if (drains && condition->sustains != NO_OPERATION)
+                all.holding |= evaluator_truths(&lanes->evaluator, condition->sustains).holding;
+        }
+        lanes->truths[i] = all;
+        lanes->stirred |=
+            all.holding | (all.known ^ all.known << 1) | (all.knows_drain ^ all.knows_drain << 1);
+    }
 }
 
-void checked_node_interrupt(const struct checker *checker, struct checked_node *node)
+void checker_compute(const struct checker *checker, struct check_lanes *lanes,
+                     const struct signals *signals, const struct step_block *block, size_t node_key)
 {
-    for (size_t kind = 0; kind < DEVICE_KINDS; kind++) {
-        for (size_t i = 0; i < node->alarms[kind].devices * checker->rules->conditions_of[kind];
-             i++)
-            alarm_reset((struct alarm *)node->alarms[kind].items + i);
-        free(node->alarms[kind].items);
-        free(node->sums[kind].items);
-        node->alarms[kind] = node->sums[kind] = (struct per_device){0};
+    if (block->events[0]->restarts)
+        checked_node_free(checker, node_of(checker, block->events[0]));
+    struct history_step steps[MOST_LANES];
+    size_t count = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        const struct step_event *event = block->events[i];
+        struct checked_node *node = node_of(checker, event);
+        if (node->header != checker->converter->headers)
+            follow_header(checker, node);
+        if (is_judged(event))
+            steps[count++] = history_step_at(node->histories.items, event->span.start, event->step);
     }
+    evaluator_start(&lanes->evaluator, &checker->plan, count);
+    set_inputs(checker, &lanes->evaluator, signals, block, node_key);
+    lanes->next = 0;
+    lanes->at_rest = NULL;
+    if (count == 0)
+        return;
+    evaluator_run(&lanes->evaluator, steps);
+    find_check_truths(checker, lanes);
+}
+
+/* Ends the node's alarms, as its data has stopped. */
+static void interrupt(const struct checker *checker, struct checked_node *node)
+{
+    for (size_t i = 0; i < node->alarms.count; i++)
+        alarm_reset((struct alarm *)node->alarms.items + i);
     for (size_t i = 0; node->results && i < checker->rules->names.count; i++)
         check_result_reset(&node->results[i]);
 }
 
+static bool stays_at_rest(const struct check_result *result, const struct check_truths *truths,
+                          size_t lane)
+{
+    return result->is_at_rest && !(truths->holding >> lane & 1) &&
+           (truths->known >> lane & 1) == (result->coverage == COVERAGE_FULL) &&
+           (truths->knows_drain >> lane & 1) == result->rules_out_drain;
+}
+
+static void judge(const struct checker *checker, struct check_lanes *lanes,
+                  const struct step_event *event, const char *name, const char *job)
+{
+    const struct rules *rules = checker->rules;
+    struct checked_node *node = node_of(checker, event);
+    if (!node->results)
+        node->results = NEW(struct check_result, rules->names.count);
+    const struct check_step step = {.rules = rules,
+                                    .values = &lanes->evaluator,
+                                    .devices = checker->converter->devices,
+                                    .alarm_slots = &checker->alarms,
+                                    .alarms = node->alarms.items,
+                                    .culprits = node->culprits,
+                                    .holders = &node->holders,
+                                    .node = name,
+                                    .job = job,
+                                    .start = event->span.start,
+                                    .length = event->step,
+                                    .samples = event->samples,
+                                    .takes_shortcuts = checker->takes_shortcuts};
+    size_t lane = lanes->evaluator.lane;
+    bool any_is_known = false, are_at_rest = true;
+    for (size_t i = 0; i < checker->check_count; i++) {
+        const struct knowable_check *check = &checker->checks[i];
+        struct check_result *result = &node->results[check->number];
+        if (!stays_at_rest(result, &lanes->truths[i], lane))
+            check_result_advance(result, &rules->checks[check->number],
+                                 checker->knowable + check->first, check->count, &step);
+        any_is_known |= lanes->truths[i].known >> lane & 1;
+        are_at_rest &= result->is_at_rest;
+    }
+    /* An alarm may outlast its own signals while it clears, but not the node's. */
+    if (!any_is_known)
+        interrupt(checker, node);
+    node->no_data_since = any_is_known ? NAN : fmin(node->no_data_since, event->span.start);
+    lanes->at_rest = any_is_known && are_at_rest ? node : NULL;
+}
+
+/* A step with no sample keeps the verdict of the one before, until the samples are overdue. */
+enum check_news checker_take(const struct checker *checker, struct check_lanes *lanes,
+                             const struct step_event *event, const char *name, const char *job)
+{
+    struct checked_node *node = node_of(checker, event);
+    if (event->row && checker->leaders.are_present) {
+        holders_take(&node->holders, &checker->holders, event->row);
+        node->culprits = node->culprits ? node->culprits : culprits_new();
+        culprits_add(node->culprits, &checker->leaders, event->row, event->time, event->spacing);
+    }
+    if (!event->closes)
+        return NO_VERDICT;
+    if (is_judged(event)) {
+        size_t lane = lanes->evaluator.lane = lanes->next++;
+        if (lanes->at_rest == node && !(lanes->stirred >> lane & 1))
+            return SAME_VERDICT;
+        judge(checker, lanes, event, name, job);
+    } else {
+        lanes->at_rest = NULL;
+    }
+    if (event->has_just_stopped) {
+        interrupt(checker, node);
+        node->no_data_since = fmin(node->no_data_since, event_silent_since(event));
+    }
+    /* One sample of counters tells nothing yet, which is no lack of data. */
+    if (event->lacks_rates && checker->converter->counter_count > 0 &&
+        !isnan(node->no_data_since)) {
+        node->no_data_since = NAN;
+        return NO_VERDICT;
+    }
+    return NEW_VERDICT;
+}
+
+void check_lanes_free(struct check_lanes *lanes)
+{
+    evaluator_free(&lanes->evaluator);
+    free(lanes->truths);
+}
+
 void checked_node_free(const struct checker *checker, struct checked_node *node)
 {
-    checked_node_interrupt(checker, node);
+    interrupt(checker, node);
     for (size_t i = 0; node->results && i < checker->rules->names.count; i++)
         check_result_free(&node->results[i]);
     free(node->results);
-    histories_free(&node->histories);
+    free(node->sums.items);
+    free(node->histories.items);
+    free(node->alarms.items);
     culprits_free(node->culprits);
     holders_free(&node->holders);
-    *node = (struct checked_node){0};
+    *node = (struct checked_node){.no_data_since = NAN};
 }

@@ -119,7 +119,6 @@ static int parse_condition(struct rules_parser *parser, enum severity severity, 
         return fail(err, "average(), peak() and rate() are only for 'say'; see mean(), max() and "
                          "slope()");
     condition.kind = rules->program.operations[condition.raises].kind;
-    condition.slot = rules->conditions_of[condition.kind]++;
     condition.trend_span = program_trend_span(&rules->program, condition.raises);
     parser->run_start = parser->run_has_ended ? rules->condition_count : parser->run_start;
     parser->run_has_ended = false;

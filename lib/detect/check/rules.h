@@ -30,7 +30,6 @@ struct condition {
     const char *advice;    /* what to look at next, or NULL */
     enum device_kind kind; /* it holds or not for each device of this kind */
     const char *devices;   /* patterns of the only ones to count, with spaces between; or NULL */
-    size_t slot;           /* among the conditions of its kind */
     uint32_t raises, sustains;
     double wait, clear; /* seconds; `clear` is NaN until it is known */
     bool has_shortcut;  /* with --now, it need not wait */
@@ -71,7 +70,7 @@ struct rules {
     struct names names; /* of the checks, a cause before its symptoms */
     struct check *checks;
     struct condition *conditions;
-    size_t condition_count, conditions_of[DEVICE_KINDS];
+    size_t condition_count;
     struct sentence *sentences;
     size_t sentence_count;
     struct rule_input *inputs;

@@ -2,6 +2,7 @@
 #include "detect/check/rules.h"
 
 #include <assert.h>
+#include <pthread.h>
 
 #include "base/limits.h"
 #include "format/lines.h"
@@ -19,20 +20,25 @@ extern const char builtin_rules[];
 
 static const char builtin_name[] = "the built-in rules";
 
-/* A built-in check that is not described would ask for itself, so it fails the assertion. */
+static struct rules parsed_builtin;
+static _Thread_local bool is_reading_builtin;
+
+static void read_builtin(void)
+{
+    is_reading_builtin = true;
+    int status = rules_parse(&parsed_builtin, builtin_rules, builtin_name, &(struct error){0});
+    assert(status == 0);
+    (void)status;
+    is_reading_builtin = false;
+}
+
 static const struct rules *builtin(void)
 {
-    static struct rules rules;
-    static enum { UNREAD, READING, READ } state;
-    assert(state != READING);
-    if (state == UNREAD) {
-        state = READING;
-        int status = rules_parse(&rules, builtin_rules, builtin_name, &(struct error){0});
-        assert(status == 0);
-        (void)status;
-        state = READ;
-    }
-    return &rules;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    /* A built-in check that is not described would ask for itself. */
+    assert(!is_reading_builtin);
+    pthread_once(&once, read_builtin);
+    return &parsed_builtin;
 }
 
 const struct check *builtin_check(const char *name)

@@ -2,23 +2,22 @@
 
 static const struct operation *operation_at(const struct summary_step *step, size_t place)
 {
-    return &step->values->program->operations[step->sentence->deferred[place]];
+    return &step->values->plan->program->operations[step->sentence->deferred[place]];
 }
 
-static struct reading early_reading(const struct summary_step *step, struct histories *histories,
-                                    uint32_t operand, double trend_span)
+static struct reading early_reading(const struct summary_step *step, uint32_t operand,
+                                    double trend_span)
 {
-    const struct expression_program *program = step->values->program;
-    for (const struct operation *op = program->operations + operand;
-         op < program->operations + program->count; op++)
+    const struct expression_program *program = step->values->plan->program;
+    for (size_t i = operand; i < program->count; i++) {
+        const struct operation *op = &program->operations[i];
         if (is_trend(op->code) && op->left == operand && op->number == trend_span)
-            return history_early_reading(
-                history_of(step->values, histories, op, op->kind == OF_NODE ? 0 : step->device));
+            return evaluator_early_reading(step->values, (uint32_t)i, step->device);
+    }
     return (struct reading){NAN, NAN};
 }
 
-struct summary *summaries_start(const struct summary_step *step, struct histories *histories,
-                                double trend_span)
+struct summary *summaries_start(const struct summary_step *step, double trend_span)
 {
     size_t count = step->sentence->deferred_count;
     struct summary *summaries = count ? NEW(struct summary, count) : NULL;
@@ -26,7 +25,7 @@ struct summary *summaries_start(const struct summary_step *step, struct historie
         const struct operation *op = operation_at(step, i);
         summaries[i].first = summaries[i].high = (struct reading){NAN, NAN};
         if (op->code == OP_RATE)
-            summaries[i].first = early_reading(step, histories, op->left, trend_span);
+            summaries[i].first = early_reading(step, op->left, trend_span);
     }
     return summaries;
 }

@@ -20,8 +20,7 @@ struct summary_step {
 
 /* A rate starts from the history of a trend over `trend_span`. The caller frees the result, which
  * is NULL if the sentence has no summary. */
-struct summary *summaries_start(const struct summary_step *step, struct histories *histories,
-                                double trend_span);
+struct summary *summaries_start(const struct summary_step *step, double trend_span);
 void summaries_advance(struct summary *summaries, const struct summary_step *step);
 /* Sets the values of the sentence's deferred operations. */
 void summaries_evaluate(const struct summary *summaries, const struct summary_step *step);

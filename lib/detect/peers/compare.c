@@ -23,9 +23,10 @@ void comparison_start(struct comparison *comparison, const struct peer_value *co
 {
     /* A node's values of this many metrics share a few lines of the cache. */
     enum { TILE = 16 };
-    if (width != comparison->width) {
+    if (width > comparison->width) {
         RESIZE(comparison->centers, width);
         RESIZE(comparison->deviations, width);
+        RESIZE(comparison->levels, width);
     }
     RESERVE(comparison->scratch, comparison->scratch_capacity, TILE * count);
     comparison->width = width;
@@ -67,17 +68,19 @@ static struct deviation describe(const struct comparison *comparison, size_t num
 {
     const struct peer_metric *metric = &comparison->metrics->items[number];
     struct peer_center center = comparison->centers[number];
+    struct metric_unit unit = metric->unit;
+    unit.is_rate = own.is_rate;
     /* Half of the peers lie within the spread of the median. */
-    return (struct deviation){.number = number,
+    return (struct deviation){.number = metric->number,
                               .metric = metric->name,
                               .device = peer_value_device(comparison->metrics, number, own),
-                              .unit = metric->unit,
+                              .unit = unit,
                               .kind = level < 0 ? FALL : RISE,
                               .size = fabs(level),
                               .value = own.value,
                               .low = center.median - center.spread,
                               .high = center.median + center.spread,
-                              .leader = number};
+                              .leader = metric->number};
 }
 
 static const char *say_standing(struct comparison *comparison, const struct standing *standing,
@@ -100,9 +103,26 @@ static const char *say_standing(struct comparison *comparison, const struct stan
     return buf_text(sentence);
 }
 
+static void explain(struct anomaly_report *report, bool wants_sentence)
+{
+    struct comparison *comparison = report->source;
+    size_t count = 0;
+    /* Only what may be shown is described. */
+    double least = comparison->reasons ? 0 : fmin(report->score, report->threshold);
+    for (size_t i = 0; i < comparison->width; i++)
+        if (fabs(comparison->levels[i]) >= least)
+            comparison->deviations[count++] =
+                describe(comparison, i, comparison->levels[i], comparison->values[i]);
+    rank_deviations(comparison->deviations, count, max_size(comparison->reasons, 2));
+    report->deviations = comparison->deviations;
+    report->count = count;
+    report->total = total_size(report->deviations, count);
+    report->sentence =
+        wants_sentence ? say_standing(comparison, comparison->standing, count) : NULL;
+}
+
 struct anomaly_report comparison_judge(struct comparison *comparison, struct standing *standing,
-                                       const struct peer_value *values, struct span span,
-                                       size_t reasons)
+                                       const struct peer_value *values, struct span span)
 {
     if (standing->count == 0)
         standing->since = span.start;
@@ -112,40 +132,34 @@ struct anomaly_report comparison_judge(struct comparison *comparison, struct sta
         standing->levels[standing->count++] = 0;
     double rate =
         1 / fmax(fmin(smoothed_steps, longest_seconds / (span.end - span.start)), fewest_steps);
-    size_t compared = 0, count = 0;
-    standing->score = 0;
+    double score = -1;
     standing->threshold = standing->is_apart ? threshold_once_apart : threshold;
     for (size_t i = 0; i < comparison->width; i++) {
         struct peer_center center = comparison->centers[i];
         double difference = values[i].value - center.median;
+        comparison->levels[i] = NAN;
         if (!isfinite(difference))
             continue;
         double allowed = tolerance(&comparison->metrics->items[i], center, values[i]);
         double level = standing->levels[i];
         level += rate * (bounded_deviation(difference, allowed) - level);
         standing->levels[i] = fabs(level) < 1e-9 ? 0 : (float)level;
-        compared++;
-        /* Only what may be shown is described. */
-        if (reasons || fabs(level) > standing->score || fabs(level) > standing->threshold)
-            comparison->deviations[count++] = describe(comparison, i, level, values[i]);
-        standing->score = fabs(level) > standing->score ? fabs(level) : standing->score;
+        comparison->levels[i] = level;
+        score = fabs(level) > score ? fabs(level) : score;
     }
-    if (compared == 0)
-        return (struct anomaly_report){.verdict = VERDICT_NO_DATA,
-                                       .sentence = "It has no metric that two of its peers have",
-                                       .score = NAN,
-                                       .threshold = NAN,
-                                       .since = NAN};
+    standing->score = fmax(score, 0);
+    if (score < 0)
+        return no_data_report("It has no metric that two of its peers have", NAN);
     standing->is_apart = standing->score > standing->threshold;
     standing->since = standing->score < low_score ? span.start : standing->since;
-    rank_deviations(comparison->deviations, count, max_size(reasons, 2));
+    comparison->standing = standing;
+    comparison->values = values;
     return (struct anomaly_report){standing->is_apart ? VERDICT_ANOMALOUS : VERDICT_HEALTHY,
-                                   say_standing(comparison, standing, count),
                                    standing->score,
                                    standing->threshold,
                                    standing->is_apart ? standing->since : NAN,
-                                   comparison->deviations,
-                                   count};
+                                   .explain = explain,
+                                   .source = comparison};
 }
 
 void comparison_free(struct comparison *comparison)
@@ -153,6 +167,7 @@ void comparison_free(struct comparison *comparison)
     free(comparison->centers);
     free(comparison->scratch);
     free(comparison->deviations);
+    free(comparison->levels);
     buf_free(&comparison->sentence);
 }
 

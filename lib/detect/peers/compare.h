@@ -21,13 +21,18 @@ struct peer_center {
     double median, spread; /* the median is NaN if too few have a value */
 };
 
-/* Zeroed, but for `metrics`, at the start. */
+/* Zeroed, but for the first two, at the start. */
 struct comparison {
     const struct peer_metrics *metrics;
+    size_t reasons;
     struct peer_center *centers;
     size_t width, peers;
     double *scratch;
     size_t scratch_capacity;
+    /* These three are of the node that was judged last. A level is NaN if it was not compared. */
+    const struct standing *standing;
+    const struct peer_value *values;
+    double *levels;
     struct deviation *deviations;
     struct buf sentence;
 };
@@ -37,8 +42,7 @@ void comparison_start(struct comparison *comparison, const struct peer_value *co
                       size_t count, size_t width);
 /* Judges one of those nodes. The report is valid until the next call. */
 struct anomaly_report comparison_judge(struct comparison *comparison, struct standing *standing,
-                                       const struct peer_value *values, struct span span,
-                                       size_t reasons);
+                                       const struct peer_value *values, struct span span);
 void comparison_free(struct comparison *comparison);
 /* Leaves it zeroed. */
 void standing_free(struct standing *standing);

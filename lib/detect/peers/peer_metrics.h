@@ -4,7 +4,8 @@
 #include "base/running_mean.h"
 #include "detect/anomaly/deviation.h"
 #include "series/steps/metric_means.h"
-#include "signal/convert.h"
+#include "series/steps/step_event.h"
+#include "signal/signals.h"
 
 struct peer_metric {
     const char *name;
@@ -16,25 +17,29 @@ struct peer_metric {
     bool is_amount;
     /* Of a signal: how its devices' values become one. With COMBINE_SUM it is of no one device. */
     enum combination combination;
+    size_t quantity; /* NOT_FOUND for a column */
+    size_t number;   /* among the possible signals, and then the columns. It settles ties. */
 };
 
-/* The signals come first, and then the other columns. */
+/* The signals and columns that any header has given, in the order in which they came. */
 struct peer_metrics {
-    struct converter converter;
+    const struct converter *converter;
     struct metric_columns columns;
     struct peer_metric *items;
-    size_t count, signal_count;
-    size_t *quantities; /* of each signal */
+    size_t count, capacity;
+    struct peer_metric *signals; /* all that are possible; one that is an item has no name here */
+    size_t signal_count, column_count;
 };
 
 /* What is gathered of one node. Zeroed means empty. */
 struct peer_readings {
-    struct converter_state converter;
-    struct running_mean *signals;
-    uint32_t *devices; /* for each, the one that gave the latest value */
+    struct peer_reading {
+        struct running_mean signal;
+        double amount;   /* as of the step before */
+        uint32_t device; /* that gave the latest value */
+    } * items;
+    size_t count;
     struct metric_means columns;
-    double *amounts; /* as of the step before */
-    size_t amount_count;
     double amounts_time;
 };
 
@@ -42,19 +47,22 @@ struct peer_readings {
 struct peer_value {
     double value;
     float resolution;
-    uint32_t device; /* the number of the one that it is of, plus 1; or 0 */
+    uint32_t device : 31; /* the number of the one that it is of, plus 1; or 0 */
+    uint32_t is_rate : 1;
 };
 
-void peer_metrics_init(struct peer_metrics *metrics, struct machine_size size,
+void peer_metrics_init(struct peer_metrics *metrics, const struct converter *converter,
                        const char *left_out);
+/* Call after converter_bind. */
 void peer_metrics_bind(struct peer_metrics *metrics, const struct schema *schema);
 void peer_metrics_free(struct peer_metrics *metrics);
 
-void peer_readings_add(struct peer_readings *readings, struct peer_metrics *metrics,
-                       const struct row *row, double time, double spacing);
-/* Ends the step that starts at `time`, and gives a value for each metric. */
-void peer_readings_take(struct peer_readings *readings, struct peer_metrics *metrics, double time,
-                        double period, struct peer_value *values);
+/* Takes the event in this lane of the signals. If it ends a step that has samples, returns a value
+ * for each metric, from the arena; else NULL. */
+struct peer_value *peer_readings_take(struct peer_readings *readings,
+                                      const struct peer_metrics *metrics,
+                                      const struct step_event *event, const struct signals *signals,
+                                      size_t lane, struct arena *arena);
 /* Returns the name of the device that a value of this metric is of, or NULL. */
 const char *peer_value_device(const struct peer_metrics *metrics, size_t metric,
                               struct peer_value value);

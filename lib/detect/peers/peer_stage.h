@@ -9,6 +9,7 @@ struct peer_options {
     double step;    /* 0 for the period or 5 s, whichever is longer */
     const char *by; /* the column that names a node's group; NULL for its job */
     size_t reasons;
+    unsigned threads;
 };
 
 /* The options must outlive it. */

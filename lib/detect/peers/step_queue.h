@@ -2,17 +2,21 @@
 #pragma once
 
 #include "detect/peers/peer_metrics.h"
-#include "series/steps/stepper.h"
+
+/* A node's keys and group for a while, which its rows share. */
+struct row_keys {
+    size_t users, count;
+    char *group; /* NULL for none */
+    char *keys[];
+};
 
 /* One node's step. */
 struct queued_row {
-    struct stepped_node *node;
-    struct step step;
-    double silent_since;  /* NaN unless the node is silent */
-    struct field *fields; /* its keys, and then its group */
-    size_t key_count;
-    struct peer_value *values; /* NULL if no sample came */
-    size_t width;
+    struct peer_node *node;
+    struct row_keys *keys;
+    struct span span;
+    double silent_since; /* NaN unless the node is silent */
+    size_t first, width; /* among the step's values; `first` is NOT_FOUND if no sample came */
 };
 
 /* The rows that end at one time. */
@@ -20,6 +24,8 @@ struct queued_step {
     double end;
     struct queued_row *rows;
     size_t count, capacity;
+    struct peer_value *values;
+    size_t value_count, value_capacity;
     uint64_t round; /* in which the latest came */
 };
 
@@ -27,11 +33,17 @@ struct queued_step {
 struct step_queue {
     struct queued_step *steps;
     size_t count, capacity;
-    size_t bytes; /* about what the rows take */
+    size_t bytes;             /* about what the rows take */
+    struct queued_step spare; /* whose memory the next step gets */
 };
 
-/* Takes the row's fields and values, which must come from malloc. */
-void step_queue_add(struct step_queue *queue, const struct queued_row *row, uint64_t round);
+/* Replaces the keys if they are not these. They may be NULL. */
+void row_keys_renew(struct row_keys **keys, const struct step_event *event, const char *group);
+void row_keys_release(struct row_keys *keys);
+
+/* Adds the row of an event, and copies its `width` values, which may be NULL. */
+void step_queue_add(struct step_queue *queue, struct queued_row row, const struct step_event *event,
+                    const struct peer_value *values);
 /* Frees `count` steps from this place on. */
 void step_queue_remove(struct step_queue *queue, size_t first, size_t count);
 void step_queue_free(struct step_queue *queue);

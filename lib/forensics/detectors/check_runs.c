@@ -1,7 +1,5 @@
 #include "forensics/detectors/check_runs.h"
 
-#include "detect/check/check_stage.h"
-
 enum { MOST_PARTS = 6 };
 
 /* The time for which a check said one thing of one program or device. */
@@ -24,15 +22,6 @@ struct run {
     struct interval info, fault;
     size_t number; /* of the runs before */
     size_t rise;   /* the latest detection, plus 1, while its rise is kept; else 0 */
-};
-
-struct check_runs {
-    struct sink sink;
-    struct investigation *investigation;
-    struct check_options options;
-    struct sink *checks;
-    struct run *runs; /* by node, then by check */
-    size_t count;
 };
 
 static void part_free(struct part *part)
@@ -60,23 +49,22 @@ static int compare_parts(const struct part *a, const struct part *b)
 }
 
 /* A detection is told by its worst part, and of those by the longest. */
-static void close_interval(struct check_runs *self, size_t at, struct interval *interval)
+static void close_interval(struct check_runs *self, struct investigation *investigation,
+                           size_t check, struct interval *interval)
 {
     if (!interval->parts)
         return;
-    const struct names *checks = &self->investigation->rules.names;
     const struct part *worst = interval->parts;
     for (const struct part *part = worst; part < interval->parts + interval->part_count; part++)
         worst = compare_parts(part, worst) > 0 ? part : worst;
     const struct condition *condition = worst->condition;
-    size_t node = at / checks->count;
-    struct run *run = &self->runs[at];
-    investigation_add_detection(
-        self->investigation, node,
+    struct run *run = self->runs[check];
+    investigation_list_detection(
+        investigation, &self->detections,
         (struct detection){.origin = BY_CHECK,
                            .assessment = worst->assessment,
                            .span = interval->span,
-                           .verdict = checks->items[at % checks->count],
+                           .verdict = investigation->rules.names.items[check],
                            .evidence = worst->evidence,
                            .culprit = worst->culprit,
                            .advice = condition->advice,
@@ -92,15 +80,15 @@ static void close_interval(struct check_runs *self, size_t at, struct interval *
                            .is_rise = interval->is_rise,
                            .kept_until = interval->span.end});
     if (interval == &run->fault)
-        run->rise = interval->is_rise ? self->investigation->nodes[node].detections.count : 0;
+        run->rise = interval->is_rise ? self->detections.count : 0;
     interval_free(interval);
 }
 
-static void close_run(struct check_runs *self, size_t at)
+static void close_run(struct check_runs *self, struct investigation *investigation, size_t check)
 {
-    struct run *run = &self->runs[at];
-    close_interval(self, at, &run->fault);
-    close_interval(self, at, &run->info);
+    struct run *run = self->runs[check];
+    close_interval(self, investigation, check, &run->fault);
+    close_interval(self, investigation, check, &run->info);
     run->number++;
 }
 
@@ -119,7 +107,6 @@ static struct part *find_part(struct interval *interval, const struct check_resu
     struct part *part =
         interval->part_count < MOST_PARTS ? &interval->parts[interval->part_count++] : least;
     part_free(part);
-    memset(part, 0, sizeof *part);
     part->condition = result->condition;
     part->assessment = result->assessment;
     part->program = mem_strdup(result->process.name);
@@ -149,84 +136,58 @@ static void extend_interval(struct interval *interval, struct check_result *resu
 }
 
 /* `result` is NULL if no sample has come. */
-static void advance_run(struct check_runs *self, size_t at, struct node_record *node,
+static void advance_run(struct check_runs *self, struct investigation *investigation, size_t check,
                         struct check_result *result, struct span step)
 {
-    struct run *run = &self->runs[at];
+    struct run *run = self->runs[check];
     struct assessment assessment = result ? result->assessment : (struct assessment){0};
     bool steps_back = (run->fault.parts && step.start < run->fault.span.start) ||
                       (run->info.parts && step.start < run->info.span.start);
     if (!assessment.severity || steps_back)
-        close_run(self, at);
+        close_run(self, investigation, check);
     else if (!is_fault(assessment))
-        close_interval(self, at, &run->fault);
+        close_interval(self, investigation, check, &run->fault);
     if (result && assessment.severity)
         extend_interval(is_fault(assessment) ? &run->fault : &run->info, result, step);
     run->rise = result && result->rise.is_kept && !run->fault.parts ? run->rise : 0;
     if (run->rise)
-        node->detections.items[run->rise - 1].kept_until = step.end;
+        self->detections.items[run->rise - 1].kept_until = step.end;
 }
 
-static void take_results(void *context, const char *name, struct span step,
-                         struct check_result *results)
+void check_runs_take(struct check_runs *self, struct investigation *investigation,
+                     struct check_result *results, struct span step)
 {
-    struct check_runs *self = context;
-    size_t checks = self->investigation->rules.names.count;
-    size_t node = investigation_node(self->investigation, name), first = node * checks;
-    struct node_record *record = &self->investigation->nodes[node];
-    if (self->count < first + checks)
-        RESIZE(self->runs, first + checks);
-    while (self->count < first + checks)
-        self->runs[self->count++] = (struct run){0};
+    size_t checks = investigation->rules.names.count;
+    self->runs = self->runs ? self->runs : NEW(struct run *, checks);
     for (size_t i = 0; i < checks; i++) {
-        advance_run(self, first + i, record, results ? &results[i] : NULL, step);
+        if (!self->runs[i] && results && results[i].assessment.severity)
+            self->runs[i] = NEW(struct run, 1);
+        if (self->runs[i])
+            advance_run(self, investigation, i, results ? &results[i] : NULL, step);
         if (!results || results[i].coverage == COVERAGE_NONE)
             continue;
-        record->coverage = record->coverage ? record->coverage : NEW(enum coverage, checks);
-        record->coverage[i] = max_size(record->coverage[i], results[i].coverage);
+        self->coverage = self->coverage ? self->coverage : NEW(enum coverage, checks);
+        self->coverage[i] = max_size(self->coverage[i], results[i].coverage);
     }
 }
 
-static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+void check_runs_finish(struct check_runs *self, struct investigation *investigation)
 {
-    return sink_header(((struct check_runs *)sink)->checks, schema, err);
+    for (size_t i = 0; self->runs && i < investigation->rules.names.count; i++)
+        if (self->runs[i])
+            close_run(self, investigation, i);
 }
 
-static int take_row(struct sink *sink, const struct row *row, struct error *err)
+void check_runs_free(struct check_runs *self, size_t checks)
 {
-    return sink_row(((struct check_runs *)sink)->checks, row, err);
-}
-
-static int finish(struct sink *sink, struct error *err)
-{
-    struct check_runs *self = (struct check_runs *)sink;
-    int status = sink_finish(self->checks, err);
-    for (size_t i = 0; i < self->count; i++)
-        close_run(self, i);
-    return status;
-}
-
-static void release(struct sink *sink)
-{
-    struct check_runs *self = (struct check_runs *)sink;
-    for (size_t i = 0; i < self->count; i++) {
-        interval_free(&self->runs[i].info);
-        interval_free(&self->runs[i].fault);
+    for (size_t i = 0; self->runs && i < checks; i++) {
+        if (self->runs[i]) {
+            interval_free(&self->runs[i]->info);
+            interval_free(&self->runs[i]->fault);
+        }
+        free(self->runs[i]);
     }
-    sink_free(self->checks);
     free(self->runs);
-    free(self);
-}
-
-struct sink *check_runs_new(struct investigation *investigation, const struct converter **converter)
-{
-    struct check_runs *self = NEW(struct check_runs, 1);
-    *self = (struct check_runs){
-        .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
-        .investigation = investigation,
-        .options = {investigation->options->signals, .take_results = take_results,
-                    .context = self}};
-    self->checks = check_stage_new(&investigation->rules, &self->options, NULL);
-    *converter = check_stage_converter(self->checks);
-    return &self->sink;
+    free(self->coverage);
+    free(self->detections.items);
 }

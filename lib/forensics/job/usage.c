@@ -1,6 +1,5 @@
 #include "forensics/job/usage.h"
 
-#include "detect/check/holders.h"
 #include "forensics/investigation.h"
 #include "text/hostname.h"
 
@@ -27,18 +26,6 @@ static const char *const signal_names[SIGNALS] = {
     "cpu.busy", "cpu.cores", "mem.anon", "mem.available",  "mem.total",     "node.jobs",
     "gpu.busy", "job.cores", "job.cpus", "raw.job_memory", "raw.job_cache", "job.memory_limit"};
 
-struct usage_stage {
-    struct sink sink;
-    struct investigation *investigation;
-    const struct converter *converter;
-    size_t signals[SIGNALS];
-    struct key_slots keys;
-    struct holder_columns holders;
-    size_t *places; /* by node: its place in the usage plus 1, NOT_FOUND if it is none of the job's,
-                       or 0 */
-    size_t place_count;
-};
-
 static bool is_listed(const struct job_record *job, const char *name)
 {
     bool is_found = job->nodes.count == 0 || names_find(&job->nodes, name) != NOT_FOUND ||
@@ -48,29 +35,21 @@ static bool is_listed(const struct job_record *job, const char *name)
     return is_found;
 }
 
-static struct node_usage *usage_of(struct usage_stage *stage, const char *name)
+static struct node_usage no_usage(struct usage_step *steps)
 {
-    struct investigation *investigation = stage->investigation;
-    struct job_usage *usage = &investigation->usage;
-    size_t node = investigation_node(investigation, name);
-    if (node >= stage->place_count)
-        RESIZE(stage->places, node + 1);
-    while (node >= stage->place_count)
-        stage->places[stage->place_count++] = 0;
-    size_t *place = &stage->places[node];
-    if (!*place && !is_listed(investigation->options->job, text_or(name, "")))
-        *place = NOT_FOUND;
-    if (!*place) {
-        RESERVE(usage->nodes, usage->capacity, usage->count + 1)
-        [usage->count] = (struct node_usage){.node = node,
-                                             .span = {NAN, NAN},
-                                             .steps = NEW(struct usage_step, USAGE_STEPS),
-                                             .peak_memory = NAN,
-                                             .cores = NAN,
-                                             .memory = NAN};
-        *place = ++usage->count;
-    }
-    return *place == NOT_FOUND ? NULL : &usage->nodes[*place - 1];
+    return (struct node_usage){
+        .span = {NAN, NAN}, .steps = steps, .peak_memory = NAN, .cores = NAN, .memory = NAN};
+}
+
+static struct node_usage *usage_of(const struct usage_meter *meter, struct metered_node *node,
+                                   const char *name)
+{
+    if (node->usage || node->is_unlisted)
+        return node->usage;
+    node->is_unlisted = !is_listed(meter->job, text_or(name, ""));
+    if (!node->is_unlisted)
+        *(node->usage = NEW(struct node_usage, 1)) = no_usage(NEW(struct usage_step, USAGE_STEPS));
+    return node->usage;
 }
 
 static void add_step(struct usage_step *to, const struct usage_step *step)
@@ -113,17 +92,17 @@ static void add_sample(struct node_usage *usage, double time, const double value
 }
 
 /* A GPU is the job's if its holder is, or if nothing tells of holders. */
-static double gpus_busy(const struct usage_stage *stage, struct node_usage *usage,
-                        const struct row *row)
+static double gpus_busy(const struct usage_meter *meter, struct node_usage *usage,
+                        const struct row *row, const struct signals *signals, size_t lane)
 {
-    const struct converter *converter = stage->converter;
+    const struct converter *converter = signals->converter;
     const struct names *devices = &converter->devices[OF_GPU].names;
     double sum = NAN;
-    for (size_t i = 0; i < min_size(converter_devices(converter, stage->signals[GPU]), 64); i++) {
-        double busy = *converter_value(converter, stage->signals[GPU], i);
+    for (size_t i = 0; i < min_size(converter_devices(converter, meter->signals[GPU]), 64); i++) {
+        double busy = signal_lanes(signals, meter->signals[GPU], i)[lane];
         size_t held =
-            i < devices->count ? names_find(&stage->holders.devices, devices->items[i]) : NOT_FOUND;
-        const struct column *user = held == NOT_FOUND ? NULL : stage->holders.of[held][LEADER_USER];
+            i < devices->count ? names_find(&meter->holders.devices, devices->items[i]) : NOT_FOUND;
+        const struct column *user = held == NOT_FOUND ? NULL : meter->holders.of[held][LEADER_USER];
         if (isnan(busy))
             continue;
         sum = fmax(sum, 0);
@@ -137,36 +116,32 @@ static double gpus_busy(const struct usage_stage *stage, struct node_usage *usag
     return sum;
 }
 
-static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
+void usage_meter_bind(struct usage_meter *meter, const struct schema *schema)
 {
-    struct usage_stage *stage = (struct usage_stage *)sink;
-    (void)err;
-    stage->keys = key_slots_of(schema);
-    holder_columns_bind(&stage->holders, schema);
-    return 0;
+    meter->keys = key_slots_of(schema);
+    holder_columns_bind(&meter->holders, schema);
 }
 
 /* The only cgroup that the privacy stage has left is the job's. */
-static int take_row(struct sink *sink, const struct row *row, struct error *err)
+void usage_meter_take(const struct usage_meter *meter, struct metered_node *node,
+                      const struct row *row, const struct signals *signals, size_t lane)
 {
-    struct usage_stage *stage = (struct usage_stage *)sink;
-    const struct job_record *job = stage->investigation->options->job;
-    double time = row_span(row, &stage->keys).start, of[SIGNALS];
-    (void)err;
+    const struct job_record *job = meter->job;
+    double time = row_span(row, &meter->keys).start, of[SIGNALS];
     struct node_usage *usage = time < job->span.start || time > job->span.end ||
                                        (time == job->span.end && is_accounted(job)) || isnan(time)
                                    ? NULL
-                                   : usage_of(stage, row_text(row, stage->keys.node));
+                                   : usage_of(meter, node, row_text(row, meter->keys.node));
     if (!usage || time <= usage->span.end)
-        return 0;
+        return;
     for (enum signal i = 0; i < SIGNALS; i++)
-        of[i] = converter_combined(stage->converter, stage->signals[i]);
-    if (!usage->is_of_cgroup && (!isnan(of[JOB_BYTES]) || !isnan(of[JOB_CORES])))
-        *usage = (struct node_usage){usage->node,         {NAN, NAN},   usage->steps,
-                                     .peak_memory = NAN,  .cores = NAN, .memory = NAN,
-                                     .is_of_cgroup = true};
+        of[i] = signal_combined(signals, meter->signals[i], lane);
+    if (!usage->is_of_cgroup && (!isnan(of[JOB_BYTES]) || !isnan(of[JOB_CORES]))) {
+        *usage = no_usage(usage->steps);
+        usage->is_of_cgroup = true;
+    }
     double values[RESOURCES] = {of[JOB_CORES], of[JOB_BYTES] - fmax(of[JOB_CACHE], 0),
-                                gpus_busy(stage, usage, row)};
+                                gpus_busy(meter, usage, row, signals, lane)};
     if (!usage->is_of_cgroup) {
         /* A rate at the job's first instant is of the time before it. */
         values[CORES] = time > job->span.start ? of[BUSY] * of[NODE_CORES] : NAN;
@@ -177,25 +152,36 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     usage->peak_memory = fmax(usage->peak_memory, values[MEMORY]);
     usage->has_met_others |= of[JOBS] > 1;
     add_sample(usage, time, values);
-    return 0;
 }
 
-static void release(struct sink *sink)
+void usage_meter_init(struct usage_meter *meter, const struct job_record *job)
 {
-    holder_columns_free(&((struct usage_stage *)sink)->holders);
-    free(((struct usage_stage *)sink)->places);
-    free(sink);
-}
-
-struct sink *usage_stage_new(struct investigation *investigation, const struct converter *converter)
-{
-    struct usage_stage *stage = NEW(struct usage_stage, 1);
-    *stage = (struct usage_stage){.sink = {.header = take_header, .row = take_row, .free = release},
-                                  .investigation = investigation,
-                                  .converter = converter};
+    *meter = (struct usage_meter){job, .signals = NEW(size_t, SIGNALS)};
     for (enum signal i = 0; i < SIGNALS; i++)
-        stage->signals[i] = quantity_find(signal_names[i]);
-    return &stage->sink;
+        meter->signals[i] = quantity_find(signal_names[i]);
+}
+
+void usage_meter_free(struct usage_meter *meter)
+{
+    holder_columns_free(&meter->holders);
+    free(meter->signals);
+}
+
+void metered_node_free(struct metered_node *node)
+{
+    if (node->usage)
+        free(node->usage->steps);
+    free(node->usage);
+}
+
+void job_usage_add(struct job_usage *usage, struct metered_node *node, size_t number)
+{
+    if (!node->usage)
+        return;
+    node->usage->node = number;
+    RESERVE(usage->nodes, usage->capacity, usage->count + 1)[usage->count] = *node->usage;
+    usage->count++;
+    node->usage->steps = NULL;
 }
 
 void job_usage_free(struct job_usage *usage)

@@ -1,11 +1,12 @@
 /* What one job took of each of its nodes, over its time. */
 #pragma once
 
+#include "detect/check/holders.h"
 #include "frame/keys.h"
-#include "frame/sink.h"
-#include "signal/convert.h"
+#include "signal/signals.h"
 
 struct investigation;
+struct job_record;
 
 enum resource { CORES, MEMORY, GPU_BUSY, RESOURCES };
 enum { USAGE_STEPS = 240 };
@@ -34,10 +35,29 @@ struct job_usage {
     size_t count, capacity;
 };
 
-/* Returns a stage that fills in the investigation's usage. It reads the converter's signals, so it
- * must get each row after the checks. */
-struct sink *usage_stage_new(struct investigation *investigation,
-                             const struct converter *converter);
+/* What finds a job's usage in samples. Only a header changes it. */
+struct usage_meter {
+    const struct job_record *job;
+    size_t *signals;
+    struct key_slots keys;
+    struct holder_columns holders;
+};
+
+/* What it has found of one node. Zeroed at the start. */
+struct metered_node {
+    struct node_usage *usage; /* NULL until it has a sample of the job */
+    bool is_unlisted;
+};
+
+void usage_meter_init(struct usage_meter *meter, const struct job_record *job);
+void usage_meter_bind(struct usage_meter *meter, const struct schema *schema);
+/* Takes the sample that has this lane of the signals. */
+void usage_meter_take(const struct usage_meter *meter, struct metered_node *node,
+                      const struct row *row, const struct signals *signals, size_t lane);
+void usage_meter_free(struct usage_meter *meter);
+void metered_node_free(struct metered_node *node);
+/* Moves what was found of the node with this number, if anything was. */
+void job_usage_add(struct job_usage *usage, struct metered_node *node, size_t number);
 void job_usage_free(struct job_usage *usage);
 /* Returns NaN if there is no sample. */
 double usage_mean(const struct node_usage *usage, enum resource resource);

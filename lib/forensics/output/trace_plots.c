@@ -5,7 +5,7 @@
 #include "report/series_plot.h"
 
 enum { WIDTH = 1060, LEFT = 66, RIGHT = 1036, STRIP = 18, LANE = 56, TITLE = 20, AXIS = 22 };
-enum { MOST_LANES = 7, MEMORY_LANE = 1, MOST_MARKS = 2000 };
+enum { MOST_SHOWN_LANES = 7, MEMORY_LANE = 1, MOST_MARKS = 2000 };
 
 /* A lane shows the first of its signals that the node has. */
 static const char *const lanes[][5] = {
@@ -73,7 +73,7 @@ static void offer_lane(const struct trace *trace, size_t metric, size_t *chosen,
     for (size_t i = 0; i < *count; i++)
         if (chosen[i] == metric)
             return;
-    if (*count < MOST_LANES && trace_values(trace, metric))
+    if (*count < MOST_SHOWN_LANES && trace_values(trace, metric))
         chosen[(*count)++] = metric;
 }
 
@@ -198,7 +198,7 @@ void draw_overview(struct buf *to, const struct document *document,
     canvas_entries(&canvas, document, investigation->nodes[node].name);
     draw_events(&canvas, investigation, node);
     draw_jobs(&canvas, investigation, node);
-    size_t chosen[MOST_LANES], count = choose_lanes(investigation, node, chosen);
+    size_t chosen[MOST_SHOWN_LANES], count = choose_lanes(investigation, node, chosen);
     for (size_t i = 0; i < count; i++)
         draw_lane(&canvas, document, investigation, node, chosen[i], coarseness);
     canvas.top = canvas.bottom;

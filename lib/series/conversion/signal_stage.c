@@ -3,6 +3,7 @@
 #include "frame/commands.h"
 #include "frame/leaders.h"
 #include "series/steps/sample_order.h"
+#include "signal/signals.h"
 
 struct node {
     struct ordered_node ordered;
@@ -20,6 +21,7 @@ struct signal_stage {
     struct sink *next;
     struct sample_order order;
     struct converter converter;
+    struct signals signals;
     bool in_detail, has_advised;
     struct schema *schema;
     struct origin *origins;
@@ -76,7 +78,7 @@ static int take_header(struct sink *sink, const struct schema *in, struct error 
     struct signal_stage *stage = (struct signal_stage *)sink;
     if (sample_order_bind(&stage->order, in, err) < 0)
         return -1;
-    converter_bind(&stage->converter, in);
+    converter_bind(&stage->converter, in, sample_order_now(&stage->order));
     stage->has_advised = stage->has_advised || advise_on_signals(&stage->converter);
     schema_release(stage->schema);
     stage->schema = schema_with_keys_of(in, KIND_SAMPLES);
@@ -96,14 +98,13 @@ static int take_header(struct sink *sink, const struct schema *in, struct error 
     return sink_header(stage->next, stage->schema, err);
 }
 
-static double value_of(const struct converter *converter, struct origin origin,
-                       const struct row *row)
+static double value_of(const struct signals *signals, struct origin origin, const struct row *row)
 {
     if (origin.quantity == NOT_FOUND)
         return row->cells[origin.at].real;
     if (origin.at != NOT_FOUND)
-        return *converter_value(converter, origin.quantity, origin.at);
-    return converter_combined(converter, origin.quantity);
+        return *signal_lanes(signals, origin.quantity, origin.at);
+    return signal_combined(signals, origin.quantity, 0);
 }
 
 static int take_row(struct sink *sink, const struct row *row, struct error *err)
@@ -116,14 +117,15 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     struct node *state = node->state;
     if (place == SAMPLE_RESTARTS)
         converter_state_free(&state->converter);
-    converter_run(&stage->converter, &state->converter, row, node->time, state->ordered.spacing);
+    signals_of_sample(&stage->signals, &stage->converter, &state->converter, row, node->time,
+                      state->ordered.spacing);
     row_copy_keys(row, stage->fields);
     if (stage->time_slot != NOT_FOUND)
         stage->fields[stage->time_slot] = (struct field){NULL, node->time};
     for (size_t i = stage->key_count; i < stage->schema->field_count; i++)
         stage->fields[i] = row->fields[stage->text_slots[i]];
     for (size_t i = 0; i < stage->schema->width; i++) {
-        double value = value_of(&stage->converter, stage->origins[i], row);
+        double value = value_of(&stage->signals, stage->origins[i], row);
         stage->cells[i] = isnan(value) ? NAN : value; /* a stream has one NaN */
     }
     return sink_row(stage->next,
@@ -143,6 +145,7 @@ static void release(struct sink *sink)
     for (struct series *node = stage->order.nodes.oldest; node; node = node->newer)
         converter_state_free(&((struct node *)node->state)->converter);
     sample_order_free(&stage->order);
+    signals_free(&stage->signals);
     converter_free(&stage->converter);
     schema_release(stage->schema);
     free(stage->origins);

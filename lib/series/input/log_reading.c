@@ -202,8 +202,11 @@ long log_set_read_samples(struct log_set *logs, bool with_states, struct sink *s
             end++;
         status = read_sequences(&reading, first, end, filter ? filter : sink, out, err);
     }
+    /* The rows before an error in the input are not lost. */
     if (status == 0)
         join_report(&reading.join);
+    else if (sink_flush(sink, &(struct error){0}) < 0)
+        status = -1;
     sink_free(filter);
     sequencing_end(&reading.shared);
     size_t left_out = reading.shared.strays + reading.join.tally.untimed;

@@ -64,6 +64,11 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     return sink_row(self->next, &(struct row){self->schema, self->fields, self->cells}, err);
 }
 
+static int flush(struct sink *sink, struct error *err)
+{
+    return sink_flush(((struct link_filter *)sink)->next, err);
+}
+
 static void release(struct sink *sink)
 {
     struct link_filter *self = (struct link_filter *)sink;
@@ -78,7 +83,8 @@ static void release(struct sink *sink)
 struct sink *new_link_filter_new(struct sink *next)
 {
     struct link_filter *self = NEW(struct link_filter, 1);
-    *self = (struct link_filter){.sink = {.header = take_header, .row = take_row, .free = release},
-                                 .next = next};
+    *self = (struct link_filter){
+        .sink = {.header = take_header, .row = take_row, .flush = flush, .free = release},
+        .next = next};
     return &self->sink;
 }

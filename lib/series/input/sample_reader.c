@@ -134,8 +134,9 @@ int sample_reader_pump(struct sample_reader *self, struct sink *sink, struct wri
     for (size_t rows = 1;; rows++) {
         enum read_status status = sample_reader_next(self, false, &row, err);
         if (status == READ_WOULD_BLOCK)
-            status = writer_flush(out, err) < 0 ? READ_FAILED
-                                                : sample_reader_next(self, true, &row, err);
+            status = sink_flush(sink, err) < 0 || writer_flush(out, err) < 0
+                         ? READ_FAILED
+                         : sample_reader_next(self, true, &row, err);
         if (status <= READ_END)
             return status == READ_END ? 0 : -1;
         struct reader *reader = sample_reader_latest(self);

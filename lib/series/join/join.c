@@ -34,6 +34,7 @@ struct join {
     struct join_input *inputs;
     const char **names;
     struct join_tally *tally;
+    struct sink *next;
     struct writer *out;
     struct merger *merger;
     struct series_table nodes;
@@ -185,7 +186,7 @@ static enum read_status read_source(struct join *join, size_t source, bool wait,
  * too. */
 static int await_source(struct join *join, size_t source, struct error *err)
 {
-    if (writer_flush(join->out, err) < 0)
+    if (sink_flush(join->next, err) < 0 || writer_flush(join->out, err) < 0)
         return -1;
     size_t count = join->state.count;
     struct pollfd *watched = NEW(struct pollfd, count + 1);
@@ -291,6 +292,7 @@ int join_sources(struct join_sources *sources, struct sink *next, struct writer 
         .inputs = NEW(struct join_input, sources->count),
         .names = NEW(const char *, sources->count),
         .tally = tally,
+        .next = next,
         .out = out,
         .rows = NEW(struct row *, sources->count),
     };

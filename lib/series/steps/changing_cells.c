@@ -4,35 +4,32 @@
 
 enum { WORD_BITS = 64 };
 
-size_t find_changing_cells(struct changing_cells *changing, const struct row *row, uint32_t *slots)
+void find_changing_cells(struct changing_cells *changing, const struct row *row)
 {
-    size_t width = row->schema->width, count = 0;
+    size_t width = row->schema->width;
     if (changing->schema_id != row->schema->id) {
-        changing->schema_id = row->schema->id;
-        RESIZE(changing->cells, width + 1);
-        size_t words = width / WORD_BITS + 1;
-        memset(RESIZE(changing->changed, words), 0, words * sizeof *changing->changed);
+        size_t words = (width + WORD_BITS - 1) / WORD_BITS;
+        free(changing->cells);
+        uint64_t *cells = NEW(uint64_t, width + 2 * words + 1);
+        *changing = (struct changing_cells){row->schema->id, cells, cells + width,
+                                            cells + width + words, words};
         for (size_t i = 0; i < width; i++)
-            changing->cells[i] = ~row->cells[i].count;
+            cells[i] = ~row->cells[i].count;
     }
-    for (size_t first = 0; first < width; first += WORD_BITS) {
+    for (size_t word = 0; word < changing->words; word++) {
         uint64_t changed = 0;
 #pragma GCC unroll 8
-        for (size_t i = min_size(width, first + WORD_BITS); i-- > first;)
+        for (size_t i = min_size(width, (word + 1) * WORD_BITS); i-- > word * WORD_BITS;)
             changed += changed + (row->cells[i].count != changing->cells[i]);
-        uint64_t *before = &changing->changed[first / WORD_BITS];
-        for (uint64_t left = changed | *before; left; left &= left - 1)
-            slots[count++] = (uint32_t)first + (uint32_t)__builtin_ctzll(left);
-        *before = changed;
+        changing->due[word] = changed | changing->changed[word];
+        changing->changed[word] = changed;
     }
     if (width > 0)
         memcpy(changing->cells, row->cells, width * sizeof *row->cells);
-    return count;
 }
 
 void changing_cells_free(struct changing_cells *changing)
 {
     free(changing->cells);
-    free(changing->changed);
     *changing = (struct changing_cells){0};
 }

@@ -10,14 +10,23 @@ struct changing_cells {
     uint64_t schema_id;
     uint64_t *cells;   /* of the latest row */
     uint64_t *changed; /* a bit for each that differed from the row before */
+    uint64_t *due;     /* and for each that is to be looked at in the latest row */
+    size_t words;
 };
 
-/* Takes a node's next row. Writes the slots of the cells that differ from the last row's, or did so
- * in that row, as their rates have only now become 0. Returns their number. Under a new header it
- * is every cell. */
-size_t find_changing_cells(struct changing_cells *changing, const struct row *row, uint32_t *slots);
+/* Takes a node's next row. A cell is due if it differs from the last row's, or did so in that row,
+ * as its rate has only now become 0. Under a new header every cell is. */
+void find_changing_cells(struct changing_cells *changing, const struct row *row);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is declared
+#define FOR_EACH_CHANGING(slot, changing)                                                          \
+    for (size_t word = 0; word < (changing)->words; word++)                                        \
+        for (uint64_t left = (changing)->due[word], slot;                                          \
+             left && (slot = word * 64 + (unsigned)__builtin_ctzll(left), true); left &= left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Has the next row give this slot too, changed or not. */
-static inline void changing_cells_revisit(struct changing_cells *changing, uint32_t slot)
+static inline void changing_cells_revisit(struct changing_cells *changing, size_t slot)
 {
     changing->changed[slot / 64] |= UINT64_C(1) << slot % 64;
 }

@@ -43,7 +43,6 @@ void metric_columns_bind(struct metric_columns *columns, const struct schema *sc
     columns->headers++;
     free(columns->inputs);
     columns->inputs = NEW(struct metric_input, schema->width + 1);
-    RESIZE(columns->slots, schema->width + 1);
     columns->input_count = 0;
     bool has_own = false;
     for (size_t i = 0; i < schema->count && !has_own; i++)
@@ -74,7 +73,6 @@ void metric_columns_free(struct metric_columns *columns)
     slot_table_free(&columns->table);
     free(columns->kinds);
     free(columns->inputs);
-    free(columns->slots);
 }
 
 void metric_means_grow(struct metric_means *means, size_t count)
@@ -165,10 +163,10 @@ void metric_means_add(struct metric_means *means, const struct metric_columns *c
     metric_means_grow(means, columns->table.names.count);
     if (columns->input_count == 0 || means->changing.schema_id != row->schema->id)
         start_over(means);
-    size_t count =
-        columns->input_count ? find_changing_cells(&means->changing, row, columns->slots) : 0;
-    for (const uint32_t *slot = columns->slots; slot < columns->slots + count; slot++) {
-        const struct metric_input *input = &columns->inputs[*slot];
+    if (columns->input_count > 0)
+        find_changing_cells(&means->changing, row);
+    FOR_EACH_CHANGING(slot, &means->changing) {
+        const struct metric_input *input = &columns->inputs[slot];
         if (!input->is_used)
             continue;
         struct metric_mean *mean = &means->items[input->metric];
@@ -176,11 +174,11 @@ void metric_means_add(struct metric_means *means, const struct metric_columns *c
         /* Another source may already have given this metric. */
         bool is_steady = !(mean->history.has_value && mean->history.time == time) &&
                          add_value(mean, columns->kinds[input->metric].nature,
-                                   cell_number(row->cells[*slot], input->type), time, spacing) &&
+                                   cell_number(row->cells[slot], input->type), time, spacing) &&
                          !input->is_shared;
         mean->counted = is_steady ? means->clock.samples + 1 : 0;
         if (!is_steady)
-            changing_cells_revisit(&means->changing, *slot);
+            changing_cells_revisit(&means->changing, slot);
     }
     sample_clock_tick(&means->clock, time, spacing);
 }

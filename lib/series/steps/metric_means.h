@@ -25,7 +25,6 @@ struct metric_columns {
     struct metric_kind *kinds;
     struct metric_input *inputs; /* by slot */
     size_t input_count;
-    uint32_t *slots;
 };
 
 /* What has become of a metric since it was last asked. */

@@ -64,17 +64,21 @@ enum sample_place sample_order_take(struct sample_order *order, const struct row
                                     struct series **node, struct error *err)
 {
     const char *name = row_text(row, order->keys.node);
-    const struct series *known = series_table_find(&order->nodes, name, NULL);
+    name = name && *name ? name : NULL;
+    struct series *known = series_table_find(&order->nodes, name, NULL);
     double time = time_of(order, row, known), spacing = known ? time - known->time : NAN;
     if (is_skipped(order, known, time))
         return SAMPLE_SKIPPED;
     order->round += known && known->seen == order->round;
-    if (!(*node = sample_order_node(order, name, err)))
+    if (known)
+        series_table_renew(&order->nodes, known, order->round);
+    if (!(*node = known ? known : sample_order_node(order, name, err)))
         return SAMPLE_FAILED;
     bool follows = spacing > 0;
     *(struct ordered_node *)(*node)->state =
         (struct ordered_node){.spacing = follows ? spacing : NAN};
     (*node)->time = time;
+    order->latest_time = time > order->latest_time ? time : order->latest_time;
     return follows ? SAMPLE_FOLLOWS : SAMPLE_RESTARTS;
 }
 

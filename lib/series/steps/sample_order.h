@@ -15,7 +15,8 @@ struct sample_order {
     double period;     /* of rows that have no time; 0 if it is not given */
     size_t node_bytes; /* of a node's state */
     struct series_table nodes;
-    uint64_t round; /* as in series_table.h */
+    uint64_t round;     /* as in series_table.h */
+    double latest_time; /* of any sample, or 0 */
     struct key_slots keys;
     size_t skipped, seen_before;
     bool has_advised;
@@ -35,6 +36,12 @@ struct series *sample_order_node(struct sample_order *order, const char *name, s
 /* Gives the row's node, whose `time` is then the row's. */
 MUST_CHECK enum sample_place sample_order_take(struct sample_order *order, const struct row *row,
                                                struct series **node, struct error *err);
+/* Returns the latest time of any sample so far, or NaN. */
+static inline double sample_order_now(const struct sample_order *order)
+{
+    return order->nodes.count ? order->latest_time : NAN;
+}
+
 /* Says how many rows were skipped. */
 void sample_order_report(const struct sample_order *order);
 /* The caller first frees what the nodes' states point to. */

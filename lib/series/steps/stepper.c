@@ -14,15 +14,51 @@ size_t stepper_key_count(const struct stepper *stepper)
     return stepper->keys.count + SPAN_KEYS;
 }
 
-const struct field *stepper_keys(struct stepper *stepper, const struct stepped_node *node,
-                                 struct span span)
+struct field *stepper_keys(struct stepper *stepper, const struct step_event *event)
 {
     struct field *field = stepper->key_fields;
     for (size_t i = 0; i < stepper->keys.count; i++)
-        *field++ = (struct field){stepped_node_key(node, i), NAN};
-    field[0] = (struct field){NULL, span.start};
-    field[1] = (struct field){NULL, span.end};
+        *field++ = (struct field){event_key(event, i), NAN};
+    field[0] = (struct field){NULL, event->span.start};
+    field[1] = (struct field){NULL, event->span.end};
     return stepper->key_fields;
+}
+
+static inline void describe_node(struct step_event *event, const struct stepper *stepper,
+                                 struct stepped_node *node)
+{
+    *event = (struct step_event){.node = node,
+                                 .row = event->row,
+                                 .time = node->last_time,
+                                 .spacing = node->ordered.spacing,
+                                 .period = node->clock.period,
+                                 .step = node->clock.step,
+                                 .skew = node->skew,
+                                 .keys = node->keys,
+                                 .key_count = (uint32_t)node->key_count,
+                                 .round = stepper->order.round,
+                                 .has_company = stepper->order.nodes.count > 1};
+}
+
+struct step_event stepper_present(const struct stepper *stepper, struct stepped_node *node)
+{
+    struct step_event event = {0};
+    describe_node(&event, stepper, node);
+    return event;
+}
+
+static struct step_event *add_event(struct stepper *stepper, struct stepped_node *node,
+                                    const struct row *row)
+{
+    node->batched.number = node->batched.batch ? node->batched.number : stepper->numbered++;
+    stepper->latest_event = step_batches_add(stepper->batches, &node->batched, row);
+    describe_node(stepper->latest_event, stepper, node);
+    return stepper->latest_event;
+}
+
+static int flush(struct sink *sink, struct error *err)
+{
+    return step_batches_drain(((struct stepper *)sink)->batches, err);
 }
 
 static struct schema *key_schema(const struct names *keys)
@@ -38,8 +74,9 @@ static struct schema *key_schema(const struct names *keys)
 static int take_header(struct sink *sink, const struct schema *in, struct error *err)
 {
     struct stepper *stepper = (struct stepper *)sink;
-    if (sample_order_bind(&stepper->order, in, err) < 0)
+    if (flush(sink, err) < 0 || sample_order_bind(&stepper->order, in, err) < 0)
         return -1;
+    schema_assign(&stepper->schema, in);
     struct names *keys = &stepper->keys;
     size_t known = keys->count;
     for (const struct column *c = in->columns; c != in->columns + in->count; c++)
@@ -50,64 +87,72 @@ static int take_header(struct sink *sink, const struct schema *in, struct error 
     RESIZE(stepper->key_slots, keys->count + 1);
     for (size_t i = 0; i < keys->count; i++)
         stepper->key_slots[i] = schema_field(in, keys->items[i]);
+    stepper->node_key = names_find(keys, "node");
     stepper->job_key = names_find(keys, "job");
     int status = stepper->handler->bind(stepper, in, out, err);
     schema_release(out);
     return status;
 }
 
+/* Earlier events keep the keys that they have. */
+static void set_key(struct stepper *stepper, struct stepped_node *node, size_t key, char *text)
+{
+    char **keys = NEW(char *, stepper->keys.count);
+    for (size_t i = 0; i < node->key_count; i++)
+        keys[i] = node->keys[i];
+    step_batches_retire(stepper->batches, keys[key]);
+    step_batches_retire(stepper->batches, node->keys);
+    keys[key] = text;
+    node->keys = keys;
+    node->key_count = stepper->keys.count;
+}
+
 /* The job is the latest sample's, so that a change of job leaves no step without one. */
-static void take_keys(const struct stepper *stepper, struct stepped_node *node,
-                      const struct row *row)
+static void take_keys(struct stepper *stepper, struct stepped_node *node, const struct row *row)
 {
     for (size_t i = 0; i < stepper->keys.count; i++) {
-        if (i == node->key_count)
-            RESIZE(node->keys, ++node->key_count)[i] = NULL;
-        const char *key = row_text(row, stepper->key_slots[i]);
-        if (same_text(key, node->keys[i]))
-            continue;
-        free(node->keys[i]);
-        node->keys[i] = node->samples == 0 || i == stepper->job_key ? mem_strdup(key) : NULL;
+        const char *key = row_text(row, stepper->key_slots[i]),
+                   *own = i < node->key_count ? node->keys[i] : NULL;
+        bool replaces = node->samples == 0 || i == stepper->job_key;
+        if (i >= node->key_count || ((own || replaces) && !same_text(key, own)))
+            set_key(stepper, node, i, replaces ? mem_strdup(key) : NULL);
     }
 }
 
-/* Gives the open step to the stage, and opens the next. */
-static int close_step(struct stepper *stepper, struct stepped_node *node, bool lacks_rates,
-                      struct error *err)
+/* Makes the event end the open step, and opens the next. */
+static void close_step(struct step_event *event, bool lacks_rates)
 {
+    struct stepped_node *node = event->node;
     struct step_clock *clock = &node->clock;
     bool was_silent = node->is_silent;
-    node->is_silent =
+    event->is_silent = node->is_silent =
         node->samples == 0 &&
         (was_silent || clock->start - node->last_time >= samples_overdue_after(clock->period));
-    struct step step = {.span = {clock->start, clock->end},
-                        .samples = node->samples,
-                        .has_just_stopped = node->is_silent && !was_silent,
-                        .lacks_rates = lacks_rates && !node->is_silent};
+    event->closes = true;
+    event->span = (struct span){clock->start, clock->end};
+    event->samples = (uint32_t)node->samples;
+    event->has_just_stopped = node->is_silent && !was_silent;
+    event->lacks_rates = lacks_rates && !node->is_silent;
     node->samples = 0;
     step_clock_next(clock);
-    return stepper->handler->close(stepper, node, &step, err);
 }
 
-static int close_steps_before(struct stepper *stepper, struct stepped_node *node, double time,
-                              struct error *err)
+static void close_steps_before(struct stepper *stepper, struct stepped_node *node, double time)
 {
     for (size_t rows = 0; step_clock_is_past(&node->clock, time); rows++) {
         if (rows >= MOST_ROWS_A_GAP && node->is_silent)
             step_clock_stretch(&node->clock, time);
-        if (close_step(stepper, node, node->clock.count == 2, err) < 0)
-            return -1;
+        close_step(add_event(stepper, node, NULL), node->clock.count == 2);
     }
-    return 0;
 }
 
-static int close_last_step(struct stepper *stepper, struct stepped_node *node, struct error *err)
+static void close_last_step(struct stepper *stepper, struct stepped_node *node)
 {
     if (node->samples == 0)
-        return 0;
+        return;
     if (node->clock.count == 1)
         step_clock_start(&node->clock);
-    return close_step(stepper, node, false, err);
+    close_step(add_event(stepper, node, NULL), false);
 }
 
 static bool came_alone(const struct series *series)
@@ -126,17 +171,15 @@ static double lateness_of(const struct series *going, const struct series *stopp
 
 /* A node that stops while another goes on gets its rows up to the first that says no-data. The rest
  * follow if it comes back, as it may only be that its file has ended. */
-static int close_if_silent(struct stepper *stepper, const struct series *series,
-                           const struct series *going, struct error *err)
+static void close_if_silent(struct stepper *stepper, const struct series *series,
+                            const struct series *going)
 {
     struct stepped_node *node = series->state;
     double now = fleet_clock_now(&stepper->fleet_clock, series->link, going->time) -
                  lateness_of(going, series);
     while (!node->is_silent && node->clock.count > 1 &&
            now - node->clock.end > samples_overdue_after(node->clock.period))
-        if (close_step(stepper, node, false, err) < 0)
-            return -1;
-    return 0;
+        close_step(add_event(stepper, node, NULL), false);
 }
 
 static void free_node(struct stepper *stepper, struct stepped_node *node)
@@ -160,16 +203,18 @@ static int close_silent_nodes(struct stepper *stepper, const struct series *goin
     while ((series = series_table_idle(nodes, stepper->swept_round, SILENT_ROUNDS))) {
         struct stepped_node *node = series->state;
         if (node->is_silent && going->time - node->last_time > forgotten_after &&
-            !came_alone(series)) {
+            !came_alone(series) && !stepper->keeps_nodes) {
+            if (flush(&stepper->sink, err) < 0)
+                return -1;
+            stepper->latest_event = NULL;
             free_node(stepper, node);
             free(node);
             series_table_remove(nodes, series);
             continue;
         }
         /* It is looked at again after as many rounds, and holds up no other meanwhile. */
-        if (close_if_silent(stepper, series, going, err) < 0 ||
-            !series_table_touch(nodes, series->node, NULL, stepper->swept_round - 1, err))
-            return -1;
+        close_if_silent(stepper, series, going);
+        series_table_renew(nodes, series, stepper->swept_round - 1);
     }
     return 0;
 }
@@ -186,27 +231,29 @@ static int take_row(struct sink *sink, const struct row *row, struct error *err)
     double time = series->time;
     series_tick(series, &stepper->fleet_clock, time);
     if (place == SAMPLE_RESTARTS) {
-        if (close_last_step(stepper, node, err) < 0)
-            return -1;
+        close_last_step(stepper, node);
         node->clock = (struct step_clock){.forced_step = stepper->forced_step};
         node->first_time = time;
         node->joined_at = series->link->position;
-        handler->restart(stepper, node);
     }
     step_clock_add(&node->clock, time);
     node->skew = clock_skew_of(&stepper->usual_clock, &stepper->order.nodes, stepper->order.round,
                                series, node->clock.count, node->skew);
-    if (place == SAMPLE_FOLLOWS && close_steps_before(stepper, node, time, err) < 0)
-        return -1;
+    if (place == SAMPLE_FOLLOWS)
+        close_steps_before(stepper, node, time);
     take_keys(stepper, node, row);
     node->last_time = time;
     node->samples++;
-    handler->add(stepper, node, row);
+    struct step_event *event = add_event(stepper, node, row);
+    event->restarts = place == SAMPLE_RESTARTS;
     /* The row leaves at once if the next sample is due in a later step. */
-    if (place == SAMPLE_FOLLOWS && step_clock_is_complete(&node->clock, time) &&
-        close_step(stepper, node, false, err) < 0)
-        return -1;
+    if (place == SAMPLE_FOLLOWS && step_clock_is_complete(&node->clock, time))
+        close_step(event, false);
     if (close_silent_nodes(stepper, series, err) < 0)
+        return -1;
+    if (stepper->latest_event)
+        stepper->latest_event->is_last_of_row = true;
+    if (step_batches_pass_on(stepper->batches, stepper->order.nodes.count, err) < 0)
         return -1;
     return handler->after_sample ? handler->after_sample(stepper, err) : 0;
 }
@@ -244,10 +291,15 @@ static int finish(struct sink *sink, struct error *err)
     struct stepper *stepper = (struct stepper *)sink;
     const struct series *last = last_to_end(&stepper->order.nodes);
     for (struct series *series = stepper->order.nodes.oldest; series && !stepper->leaves_steps_open;
-         series = series->newer)
-        if ((came_alone(series) && close_if_silent(stepper, series, last, err) < 0) ||
-            close_last_step(stepper, series->state, err) < 0)
+         series = series->newer) {
+        if (came_alone(series))
+            close_if_silent(stepper, series, last);
+        close_last_step(stepper, series->state);
+        if (step_batches_pass_on(stepper->batches, stepper->order.nodes.count, err) < 0)
             return -1;
+    }
+    if (flush(sink, err) < 0)
+        return -1;
     if (last)
         note_late_node(stepper, last);
     sample_order_report(&stepper->order);
@@ -257,6 +309,8 @@ static int finish(struct sink *sink, struct error *err)
 static void release(struct sink *sink)
 {
     struct stepper *stepper = (struct stepper *)sink;
+    step_batches_free(stepper->batches);
+    schema_release(stepper->schema);
     for (struct series *series = stepper->order.nodes.oldest; series; series = series->newer)
         free_node(stepper, series->state);
     sample_order_free(&stepper->order);
@@ -269,9 +323,14 @@ static void release(struct sink *sink)
 void stepper_init(struct stepper *stepper, const struct step_handler *handler,
                   struct step_options options, size_t node_bytes)
 {
-    *stepper = (struct stepper){
-        .sink = {.header = take_header, .row = take_row, .finish = finish, .free = release},
-        .handler = handler,
-        .order = {.period = options.period, .node_bytes = node_bytes},
-        .forced_step = options.step};
+    *stepper =
+        (struct stepper){.sink = {.header = take_header,
+                                  .row = take_row,
+                                  .flush = flush,
+                                  .finish = finish,
+                                  .free = release},
+                         .handler = handler,
+                         .batches = step_batches_new(&handler->events, stepper, options.threads),
+                         .order = {.period = options.period, .node_bytes = node_bytes},
+                         .forced_step = options.step};
 }

@@ -1,57 +1,62 @@
-/* Runs a program. NaN means unknown, and 0 and 1 false and true. */
+/* Runs a plan on several samples or steps at once, each in a lane of its own. */
 #pragma once
 
+#include "base/isa.h"
 #include "signal/expression/history.h"
+#include "signal/expression/plan.h"
 
-/* The values of a program's operations. Zeroed, but for `program`, at the start. */
+/* A set of lanes fits in 64 bits. */
+enum { MOST_LANES = 64 };
+
+/* The values of a plan's operations. Zeroed means empty. */
 struct evaluator {
-    const struct expression_program *program;
-    struct per_device values[DEVICE_KINDS];
-    bool *is_knowable;                /* of each operation */
-    struct instruction *instructions; /* what a run computes, in order */
-    size_t instruction_count, instruction_capacity;
+    const struct plan *plan;
+    uint64_t version; /* of the plan */
+    double *values;
+    size_t stride; /* the lanes that each value has room for */
+    size_t lanes;
+    size_t lane; /* that evaluator_value is about */
 };
 
-/* What one node's functions over time remember. Zeroed means empty. */
-struct histories {
-    struct per_device of[DEVICE_KINDS];
-};
-
-/* Call before the first run, and whenever there are new devices or inputs. `is_given` has an item
- * for each operation, and marks the inputs that the caller will set. The others stay unknown, and
- * what depends on them alone is never computed. */
-void evaluator_prepare(struct evaluator *evaluator, const size_t devices[DEVICE_KINDS],
-                       const bool *is_given);
-/* Leaves out of later runs what no wanted operation depends on, until evaluator_prepare. Functions
- * over time go on, as a later input may call for them. Also marks in `is_wanted` all that stays. */
-void evaluator_prune(struct evaluator *evaluator, bool *is_wanted);
-/* Returns whether the operation can have a value, with the inputs that are given. */
-static inline bool evaluator_can_know(const struct evaluator *evaluator, uint32_t operation)
-{
-    return evaluator->is_knowable[operation];
-}
-/* The last three are for functions over time: `time` is the start of a step of that length. */
-void evaluator_run(struct evaluator *evaluator, struct histories *histories, double time,
-                   double step);
+/* Call it before setting the inputs of a run. An input that was set in a lane stays so until the
+ * plan changes or there are more lanes, and is unknown before. */
+void evaluator_start(struct evaluator *evaluator, const struct plan *plan, size_t lanes);
+/* `steps` has one for each lane, and a node's are in the order of time. It may be NULL if there is
+ * no function over time. */
+void evaluator_run(struct evaluator *evaluator, const struct history_step *steps);
 /* Computes one operation that depends on a summary, whose operands the caller has brought up to
  * date. */
 void evaluator_run_deferred(const struct evaluator *evaluator, uint32_t operation, size_t device);
-struct history *history_of(const struct evaluator *evaluator, struct histories *histories,
-                           const struct operation *op, size_t device);
 void evaluator_free(struct evaluator *evaluator);
-void histories_free(struct histories *histories);
 
-/* Returns how many values the operation has: one for each device of its kind. */
-static inline size_t evaluator_devices(const struct evaluator *evaluator, uint32_t operation)
+/* Returns the value in each lane. */
+static inline double *evaluator_lanes(const struct evaluator *evaluator, uint32_t operation,
+                                      size_t device)
 {
-    return evaluator->values[evaluator->program->operations[operation].kind].devices;
+    return evaluator->values + plan_value(evaluator->plan, operation, device) * evaluator->stride;
 }
 
-/* An operation of the node has the same value for any device. Valid until evaluator_prepare. */
 static inline double *evaluator_value(const struct evaluator *evaluator, uint32_t operation,
                                       size_t device)
 {
-    const struct operation *op = &evaluator->program->operations[operation];
-    size_t stride = op->kind == OF_NODE ? 0 : evaluator->program->value_count[op->kind];
-    return (double *)evaluator->values[op->kind].items + device * stride + op->value_slot;
+    return evaluator_lanes(evaluator, operation, device) + evaluator->lane;
 }
+
+/* Returns the early reading of a trend, as histories_advance gives it. */
+struct reading evaluator_early_reading(const struct evaluator *evaluator, uint32_t trend,
+                                       size_t device);
+
+/* The lanes in which an operation is known, and is true, for any device. */
+struct lane_truths {
+    uint64_t known, holding;
+};
+
+struct lane_truths evaluator_truths(const struct evaluator *evaluator, uint32_t operation);
+
+/* The kernels of those two. */
+typedef void run_lanes_function(const struct evaluator *evaluator,
+                                const struct history_step *steps);
+run_lanes_function EVERY_BUILD(run_lanes);
+typedef struct lane_truths find_truths_function(const double *values, size_t stride, size_t devices,
+                                                size_t lanes);
+find_truths_function EVERY_BUILD(find_truths);

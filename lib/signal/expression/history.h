@@ -16,14 +16,27 @@ struct history {
     double trend;                   /* as of the latest bucket that is complete */
 };
 
-/* Takes the value of the step that starts at `time`, which may not be NaN, and returns the
- * function's result. A trend is 0 while its history is too short. */
-double history_advance(struct history *history, const struct operation *function, double value,
-                       double time, double step);
+/* One step of one node. */
+struct history_step {
+    struct history *histories; /* the node's, by slot */
+    double length;
+    int64_t number; /* of such steps before it */
+};
+
+static inline struct history_step history_step_at(struct history *histories, double start,
+                                                  double length)
+{
+    return (struct history_step){histories, length, (int64_t)floor(start / length + 0.5)};
+}
+
+/* Gives the history in this slot the value of each step in turn, and writes the function's results.
+ * NaN is passed over, and gives NaN. A trend is 0 while its history is too short. It also gives its
+ * earliest mean that surely lies within the rise, which may be NaN: the time `stride` after the
+ * result, and the value as far after that. */
+void histories_advance(const struct operation *function, size_t slot,
+                       const struct history_step *steps, size_t count, const double *values,
+                       double *results, size_t stride);
 
 struct reading {
     double time, value;
 };
-
-/* Returns the earliest mean of a trend that surely lies within the rise. It may be NaN. */
-struct reading history_early_reading(const struct history *history);

@@ -11,9 +11,6 @@ uint32_t program_add(struct expression_program *program, struct operation operat
     for (size_t i = 0; i < program->count && operation.code != OP_INPUT; i++)
         if (is_same(&program->operations[i], &operation))
             return (uint32_t)i;
-    operation.value_slot = (uint32_t)program->value_count[operation.kind]++;
-    if (keeps_history(operation.code))
-        operation.history_slot = (uint32_t)program->history_count[operation.kind]++;
     RESERVE(program->operations, program->capacity, program->count + 1);
     program->operations[program->count] = operation;
     return (uint32_t)program->count++;

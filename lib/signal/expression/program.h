@@ -48,18 +48,16 @@ enum opcode {
 
 struct operation {
     enum opcode code;
-    enum device_kind kind;             /* it has a value for each device of this kind */
-    uint32_t left, right;              /* with one operand, both are that one */
-    uint32_t value_slot, history_slot; /* among those of one device */
-    double number;                     /* a constant, or a span in seconds */
-    bool is_deferred;                  /* it is a summary of a fault, or depends on one */
+    enum device_kind kind; /* it has a value for each device of this kind */
+    uint32_t left, right;  /* with one operand, both are that one */
+    double number;         /* a constant, or a span in seconds */
+    bool is_deferred;      /* it is a summary of a fault, or depends on one */
 };
 
 /* Zeroed means empty. */
 struct expression_program {
     struct operation *operations;
     size_t count, capacity;
-    size_t value_count[DEVICE_KINDS], history_count[DEVICE_KINDS];
     const bool *xid_drains; /* for needs_reset(), by number; or NULL */
 };
 

@@ -1,6 +1,7 @@
 #include "forensics/investigate.h"
 
 #include "base/note.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "forensics/analysis/around.h"
 #include "forensics/analysis/classify.h"
@@ -19,6 +20,7 @@
 #include "forensics/detectors/sample_stage.h"
 #include "forensics/detectors/service_states.h"
 #include "forensics/job/privacy.h"
+#include "forensics/needed_spans.h"
 #include "series/input/log_reading.h"
 
 enum { FEWEST_SAMPLES = 3, SAMPLES_OF_A_HINT = 20 };
@@ -63,7 +65,12 @@ static int read_samples(struct investigation *self, struct log_set *logs, bool r
     const struct job_record *job = self->options->job;
     struct sink *mask = job ? privacy_stage_new(job, detections) : NULL;
     struct sink *filter = filter_new(&self->options->filtering, mask ? mask : detections, err);
+    struct span needed = span_to_read(self->options);
+    const struct span *given = logs->reading.needed_span;
+    if (!given && (isfinite(needed.start) || isfinite(needed.end)))
+        logs->reading.needed_span = &needed;
     long left_out = filter ? log_set_read_samples(logs, false, filter, out, err) : -1;
+    logs->reading.needed_span = given;
     int status = left_out < 0 ? -1 : sink_finish(detections, err);
     self->mistimed_rows += status == 0 ? (size_t)left_out : 0;
     if (self->mistimed_rows)
@@ -144,18 +151,26 @@ static bool is_looked_at(struct finding *finding, const void *investigation)
     return span_length(finding->span) >= least;
 }
 
-/* Each stage has a file in analysis/, whose header says what it takes and gives. */
+/* Each stage has a file in analysis/, whose header says what it takes and gives. These change only
+ * the node's own detections. */
+static void weigh_detections(void *investigation, size_t node, unsigned worker)
+{
+    const struct investigation *self = investigation;
+    struct detection_list *detections = &self->nodes[node].detections;
+    (void)worker;
+    mark_standing(self, node, detections);
+    sort_by_time(detections);
+    suppress_warm_ups(detections, node_tolerance(self, node));
+    explain(self, node, detections);
+    sort_by_time(detections);
+    suppress_normal_load(self, node, detections);
+}
+
 static struct finding_list analyse_node(struct investigation *self, size_t node)
 {
     const struct forensics_options *options = self->options;
     struct detection_list *detections = &self->nodes[node].detections;
     double tolerance = node_tolerance(self, node);
-    mark_standing(self, node, detections);
-    sort_by_time(detections);
-    suppress_warm_ups(detections, tolerance);
-    explain(self, node, detections);
-    sort_by_time(detections);
-    suppress_normal_load(self, node, detections);
     suppress_scheduled(self, node, detections);
 
     struct finding_list findings = correlate(detections, tolerance);
@@ -222,6 +237,7 @@ static void analyse(struct investigation *self)
         hide_other_users(self);
     set_logs_of_nodes(self);
     finding_list_filter(all, is_looked_at, self);
+    parallel_for(self->options->threads, self->node_names.count, weigh_detections, self);
     for (size_t node = 0; node < self->node_names.count; node++) {
         struct finding_list own = analyse_node(self, node);
         RESERVE(all->items, all->capacity, all->count + own.count + 1);

@@ -6,6 +6,8 @@
 /* Rows go to their series a cache line at a time. */
 enum { RECENT_ROWS = 16 };
 
+static struct traced_series no_series;
+
 size_t metric_table_add(struct metric_table *table, const char *name, struct traced_metric metric)
 {
     size_t known = table->names.count, number = names_add(&table->names, name);
@@ -39,7 +41,7 @@ void metric_table_free(struct metric_table *table)
 /* Numbers the arrays of all series, of which any may be NULL. */
 static float **column_at(const struct trace *trace, size_t at)
 {
-    return at % 2 ? &trace->series[at / 2].rates : &trace->series[at / 2].values;
+    return at % 2 ? &trace->own[at / 2]->rates : &trace->own[at / 2]->values;
 }
 
 static bool share_bucket(const struct trace *trace, double a, double b)
@@ -57,9 +59,9 @@ static void store_recent_rows(struct trace *trace)
 {
     const float *rows = (const float *)recent_row(trace, 1);
     size_t stride = floats_for(trace->cells_a_row) * FLOAT_LANES;
-    for (size_t i = 0; i < 2 * trace->width; i++) {
+    for (size_t i = 0; i < 2 * trace->own_count; i++) {
         float *column = *column_at(trace, i);
-        size_t at = trace->series[i / 2].cells[i % 2] - 1;
+        size_t at = trace->own[i / 2]->cells[i % 2] - 1;
         for (size_t row = trace->stored; column && row < trace->count; row++, at += stride)
             column[row] = rows[at];
     }
@@ -70,9 +72,9 @@ static void store_recent_rows(struct trace *trace)
 static void reopen_last_row(struct trace *trace)
 {
     trace->stored = trace->count - (trace->count > 0);
-    for (size_t i = 0; i < 2 * trace->width && trace->count > 0; i++)
+    for (size_t i = 0; i < 2 * trace->own_count && trace->count > 0; i++)
         if (*column_at(trace, i))
-            FLOAT_AT(recent_row(trace, 1), trace->series[i / 2].cells[i % 2] - 1) =
+            FLOAT_AT(recent_row(trace, 1), trace->own[i / 2]->cells[i % 2] - 1) =
                 (*column_at(trace, i))[trace->stored];
 }
 
@@ -98,7 +100,7 @@ void trace_add_sample(struct trace *trace, double time)
     if (vectors > 0 && trace->count - trace->stored >= RECENT_ROWS)
         store_recent_rows(trace);
     RESERVE(trace->times, trace->capacity, trace->count + 1);
-    for (size_t i = 0; trace->capacity > capacity && i < 2 * trace->width; i++)
+    for (size_t i = 0; trace->capacity > capacity && i < 2 * trace->own_count; i++)
         if (*column_at(trace, i))
             RESIZE(*column_at(trace, i), trace->capacity);
     trace->times[trace->count++] = time;
@@ -108,17 +110,22 @@ void trace_add_sample(struct trace *trace, double time)
                vectors * sizeof(floats));
 }
 
-struct traced_series *trace_series(struct trace *trace, size_t metric)
+static struct traced_series *add_series(struct trace *trace, size_t metric)
 {
     if (metric >= trace->width)
         RESIZE(trace->series, metric + 1);
     while (trace->width <= metric)
-        trace->series[trace->width++] = (struct traced_series){0};
-    return &trace->series[metric];
+        trace->series[trace->width++] = &no_series;
+    if (trace->series[metric] == &no_series) {
+        RESIZE(trace->own, trace->own_count + 1);
+        trace->own[trace->own_count++] = trace->series[metric] = NEW(struct traced_series, 1);
+    }
+    return trace->series[metric];
 }
 
-static void add_column(struct trace *trace, struct traced_series *series, bool is_rate)
+uint32_t trace_add_column(struct trace *trace, size_t metric, bool is_rate)
 {
+    struct traced_series *series = add_series(trace, metric);
     if (trace->recent)
         store_recent_rows(trace);
     float *column = *(is_rate ? &series->rates : &series->values) = NEW(float, trace->capacity + 1);
@@ -133,16 +140,7 @@ static void add_column(struct trace *trace, struct traced_series *series, bool i
     if (trace->count > 0)
         recent_row(trace, 1)[floats_for(trace->cells_a_row) - 1] = floats_of(NAN);
     reopen_last_row(trace);
-}
-
-void trace_put(struct trace *trace, struct traced_series *series, bool is_rate, double value)
-{
-    /* The difference of two values must fit in a float too. */
-    bool fits = fabs(value) < 1e37;
-    if (!series->cells[is_rate] && fits)
-        add_column(trace, series, is_rate);
-    if (series->cells[is_rate])
-        FLOAT_AT(trace->recent, series->cells[is_rate] - 1) = fits ? (float)value : NAN;
+    return (uint32_t)trace->cells_a_row;
 }
 
 void trace_clear_values(struct trace *trace)
@@ -191,7 +189,7 @@ void trace_coarsen(struct trace *trace)
         if (!merges)
             trace->times[kept++] = trace->times[row];
     }
-    for (size_t i = 0; i < 2 * trace->width; i++)
+    for (size_t i = 0; i < 2 * trace->own_count; i++)
         if (*column_at(trace, i))
             merge_rows(*column_at(trace, i), places, trace->count);
     free(places);
@@ -210,7 +208,7 @@ static void sort_rows(struct trace *trace)
     for (size_t row = 0; row < trace->count; row++)
         order[row] = (struct timed_row){trace->times[row], row};
     qsort(order, trace->count, sizeof *order, compare_doubles);
-    for (size_t i = 0; i < 2 * trace->width; i++) {
+    for (size_t i = 0; i < 2 * trace->own_count; i++) {
         float **column = column_at(trace, i);
         if (!*column)
             continue;
@@ -239,8 +237,11 @@ void trace_finish(struct trace *trace)
 
 void trace_free(struct trace *trace)
 {
-    for (size_t i = 0; i < 2 * trace->width; i++)
+    for (size_t i = 0; i < 2 * trace->own_count; i++)
         free(*column_at(trace, i));
+    for (size_t i = 0; i < trace->own_count; i++)
+        free(trace->own[i]);
+    free(trace->own);
     free(trace->series);
     free(trace->times);
     free(trace->recent);

@@ -41,8 +41,9 @@ struct traced_series {
 struct trace {
     double *times;
     size_t count, capacity;
-    struct traced_series *series; /* by metric */
-    size_t width;
+    struct traced_series **series; /* by metric; those that it never had share a zeroed one */
+    struct traced_series **own;    /* the others */
+    size_t width, own_count;
     size_t cells_a_row;
     /* The coming sample, and then the rows from `stored` on, which are not yet in their series. */
     floats *recent;
@@ -64,11 +65,23 @@ const char *metric_name(const struct metric_table *table, size_t metric);
 const char *metric_label(const struct metric_table *table, size_t metric);
 void metric_table_free(struct metric_table *table);
 
-/* Returns the series of a metric, and makes room for it if it is new. */
-struct traced_series *trace_series(struct trace *trace, size_t metric);
-/* Gives a series' `values` or `rates` a value, which holds for each sample until it gets another.
+/* Gives a metric's `values` or `rates` a cell in the coming sample, and returns its number plus 1.
  */
-void trace_put(struct trace *trace, struct traced_series *series, bool is_rate, double value);
+uint32_t trace_add_column(struct trace *trace, size_t metric, bool is_rate);
+
+/* Gives one of those a value, which holds for each sample until it gets another. The caller keeps
+ * its `cell`, which is 0 at first. */
+static inline void trace_put(struct trace *trace, size_t metric, bool is_rate, uint32_t *cell,
+                             double value)
+{
+    /* The difference of two values must fit in a float too. */
+    bool fits = fabs(value) < 1e37;
+    if (!*cell && fits)
+        *cell = trace_add_column(trace, metric, is_rate);
+    if (*cell)
+        ((float *)trace->recent)[*cell - 1] = fits ? (float)value : NAN;
+}
+
 /* Makes every value missing. */
 void trace_clear_values(struct trace *trace);
 /* Adds a sample of the values that hold. The series are complete only after trace_finish. */
@@ -82,7 +95,7 @@ void trace_free(struct trace *trace);
 /* Returns NULL if the node does not have the metric, which may be NOT_FOUND. */
 static inline const float *trace_values(const struct trace *trace, size_t metric)
 {
-    return metric < trace->width ? trace->series[metric].values : NULL;
+    return metric < trace->width ? trace->series[metric]->values : NULL;
 }
 
 /* Returns the rows from the span's start to before its end. */

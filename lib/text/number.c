@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/mem.h"
 #include "base/names.h"
 
 __extension__ typedef unsigned __int128 uint128;
@@ -154,6 +155,7 @@ double tidy_float(double value)
     if (!isnormal(value))
         return value;
     int decimals = 6 - (int)floor(log10(fabs(value)));
-    double unit = pow(10, abs(decimals));
+    double unit = abs(decimals) < (int)COUNT_OF(powers_of_ten) ? powers_of_ten[abs(decimals)]
+                                                               : pow(10, abs(decimals));
     return decimals > 0 ? round(value * unit) / unit : round(value / unit) * unit;
 }

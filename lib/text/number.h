@@ -53,13 +53,13 @@ static inline const char *after_spaces(const char *at)
     return at;
 }
 
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                       1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+
 /* Reads -?DIGITS(.DIGITS)? if one division gives its value exactly. Returns where it ends, or NULL
  * if the text needs parse_number. */
 static inline const char *scan_plain_number(const char *at, double *value)
 {
-    static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                           1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                           1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
     bool negative = *at == '-';
     const char *start = at += negative;
     uint64_t digits = 0;

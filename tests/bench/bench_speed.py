@@ -22,6 +22,24 @@ def write_fleet(folder: Path, days: int, nodes_a_rack: int) -> None:
     rows.with_columns(pl.col(GAUGES) * 500).write_csv(folder / "store.csv")
 
 
+def write_many_nodes(week: Path, path: Path, nodes: int) -> None:
+    """Half a day of each node. Each half of a day of the week's nodes stands for others."""
+    rows, half = pl.read_csv(week), 12 * 3600
+    start = rows["time"].min()
+    rows = rows.with_columns(part=(pl.col("time") - start) // half)
+    rows = rows.with_columns(pl.col("time") - pl.col("part") * half)
+    copies = [
+        rows.with_columns(
+            pl.format("{}-{}-{}", "node", "part", pl.lit(copy)).alias("node"),
+            pl.when(pl.col("job") > 0).then(pl.col("job") + 10**4 * (pl.col("part") + 100 * copy)),
+        )
+        for copy in range(nodes // rows.n_unique(["node", "part"]) + 1)
+    ]
+    rows = pl.concat(copies).drop("part")
+    kept = rows["node"].unique(maintain_order=True).head(nodes).implode()
+    rows.filter(pl.col("node").is_in(kept)).sort("time", maintain_order=True).write_csv(path)
+
+
 def load_seconds(files: list[Path]) -> float:
     polars = best_seconds(lambda: [pl.read_csv(file) for file in files], 3)
     duck = best_seconds(

@@ -76,12 +76,12 @@ static const struct finding *analyse(size_t expected)
 static void sample(const char *signal, double (*value)(double), double period, double end)
 {
     struct trace *trace = &past.nodes[0].trace;
-    struct traced_series *series = trace_series(trace, signal_find(signal));
-    series->least_change = quantities[signal_find(signal)].least_change;
+    uint32_t cell = 0;
     for (int row = 0; row * period < end; row++) {
-        trace_put(trace, series, false, value(row * period));
+        trace_put(trace, signal_find(signal), false, &cell, value(row * period));
         trace_add_sample(trace, row * period);
     }
+    trace->series[signal_find(signal)]->least_change = quantities[signal_find(signal)].least_change;
     trace_finish(trace);
 }
 

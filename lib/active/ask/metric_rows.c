@@ -61,7 +61,7 @@ static bool fill_row(struct shown_metric *row, const struct context *context,
     /* The load says how to read the run queue, so it has a row beside that. */
     if (signal && same_text(signal->name, "cpu.busy"))
         row->family = FAMILY_NONE;
-    row->series = &trace_of(investigation, places[STRETCH].node)->series[metric];
+    row->series = trace_of(investigation, places[STRETCH].node)->series[metric];
     row->least = fmax(least_change(row->series, row->levels[STRETCH]), 1e-30);
     row->deviation = steady_change(context, places[STRETCH], metric) / row->least;
     row->has_trend = row->deviation >= (survey_metric_fills(&context->survey, metric) ? 0.05 : 1);

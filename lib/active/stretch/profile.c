@@ -94,7 +94,7 @@ static double scale_of(const struct survey *survey, size_t metric)
         for (size_t i = 0; points && i < shape.count; i++) {
             if (seen++ % stride != 0)
                 continue;
-            traced = &trace_of(&survey->investigation, s->node)->series[metric];
+            traced = trace_of(&survey->investigation, s->node)->series[metric];
             levels[taken] = points[i];
             moves[taken++] = fabs(points[i] - points[(i + POINTS_A_WINDOW / 2) % shape.count]);
         }

@@ -43,7 +43,7 @@ static double direction_of(const struct deviation *deviation)
     return deviation->kind == FALL || deviation->kind == DOWNWARD_DRIFT ? -1 : 1;
 }
 
-static bool moves_with(const struct references *references, const struct deviation *deviation,
+static bool moves_with(struct references *references, const struct deviation *deviation,
                        const struct deviation *leader)
 {
     if (deviation->kind >= FREEZE || leader->kind >= FREEZE)
@@ -53,7 +53,7 @@ static bool moves_with(const struct references *references, const struct deviati
            least_correlation;
 }
 
-static void group_deviations(struct explanation *explanation, const struct references *references)
+static void group_deviations(struct explanation *explanation, struct references *references)
 {
     struct deviation *all = explanation->deviations;
     size_t leaders = 0, end = min_size(explanation->count, MOST_GROUPED);
@@ -72,9 +72,9 @@ static void group_deviations(struct explanation *explanation, const struct refer
 }
 
 void explain_step(struct explanation *explanation, const struct metric_columns *columns,
-                  const struct watched_node *node, const struct observation *step, size_t wanted)
+                  struct watched_node *node, const struct observation *step, size_t wanted)
 {
-    const struct baseline *baseline = &node->baseline;
+    struct baseline *baseline = &node->baseline;
     RESERVE(explanation->deviations, explanation->capacity, step->width + 1);
     explanation->count = 0;
     for (size_t i = 0; i < step->width; i++)

@@ -4,7 +4,13 @@
 
 #include "base/mem.h"
 
-enum { GROWTH = 32, CORRELATED_REFERENCES = 128 };
+enum { GROWTH = 32, CORRELATED_REFERENCES = 128, KNOWN_CORRELATIONS = 256 };
+
+/* An alarm asks for the same few in each of its steps. A pair is never of one metric. */
+struct known_correlation {
+    uint32_t a, b;
+    double value;
+};
 
 static const float codes_a_unit = 32, center_code = 128;
 
@@ -37,6 +43,8 @@ static inline uint8_t *code_at(const struct references *references, size_t slot,
 static void encode_row(struct references *references, size_t slot)
 {
     const floats *row = references_row(references, slot);
+    free(references->correlations);
+    references->correlations = NULL;
     for (size_t i = 0; i < floats_for(references->width); i++)
         put_bytes(code_at(references, slot, i * FLOAT_LANES),
                   codes_of(scale_apply(&references->scales[i], row[i])));
@@ -123,7 +131,7 @@ size_t references_column(const struct references *references, size_t metric, dou
     return count;
 }
 
-double references_correlation(const struct references *references, size_t a, size_t b)
+static double correlation_of_codes(const struct references *references, size_t a, size_t b)
 {
     int64_t count = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
     size_t stride = max_size(references->count / CORRELATED_REFERENCES, 1);
@@ -137,8 +145,20 @@ double references_correlation(const struct references *references, size_t a, siz
     return spreads > 0 ? (double)(count * xy - x * y) / sqrt(spreads) : 0;
 }
 
+double references_correlation(struct references *references, size_t a, size_t b)
+{
+    if (!references->correlations)
+        references->correlations = NEW(struct known_correlation, KNOWN_CORRELATIONS);
+    struct known_correlation *known = &references->correlations[(a * 17 + b) % KNOWN_CORRELATIONS];
+    if (known->a != a || known->b != b)
+        *known = (struct known_correlation){(uint32_t)a, (uint32_t)b,
+                                            correlation_of_codes(references, a, b)};
+    return known->value;
+}
+
 void references_free(struct references *references)
 {
+    free(references->correlations);
     free(references->values);
     free(references->scales);
     free(references->codes);

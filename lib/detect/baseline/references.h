@@ -21,6 +21,7 @@ struct references {
     uint32_t *unusable;   /* all bits are set for each that does not count */
     double next_usable;   /* the least age at which another starts to count */
     uint8_t *query;       /* room for the codes of a step, and for the mask of its metrics */
+    struct known_correlation *correlations; /* of the present codes, or NULL */
 };
 
 static inline const floats *references_row(const struct references *references, size_t slot)
@@ -41,8 +42,8 @@ void references_encode(struct references *references);
 /* Copies a metric's values in the references that count at this age. Returns their number. */
 size_t references_column(const struct references *references, size_t metric, double age,
                          double *values);
-/* Returns the correlation of two metrics, or 0 if one is constant. */
-double references_correlation(const struct references *references, size_t a, size_t b);
+/* Returns the correlation of two different metrics, or 0 if one is constant. */
+double references_correlation(struct references *references, size_t a, size_t b);
 void references_free(struct references *references);
 
 struct neighbour_query {

@@ -99,10 +99,8 @@ bool watcher_take(struct watcher *watcher, const struct metric_columns *columns,
                   struct anomaly_report *report)
 {
     struct watched_node *node = (struct watched_node *)event->node;
-    if (event->restarts) {
-        metric_means_restart(&node->means);
-        node->no_data_since = NAN;
-    }
+    if (event->restarts)
+        watched_node_restart(node);
     if (event->row)
         metric_means_add(&node->means, columns, event->row, event->time, event->spacing);
     if (!event->closes)
@@ -126,6 +124,12 @@ void watcher_free(struct watcher *watcher)
 {
     observation_free(&watcher->observation);
     explanation_free(&watcher->explanation);
+}
+
+void watched_node_restart(struct watched_node *node)
+{
+    metric_means_restart(&node->means);
+    node->no_data_since = NAN;
 }
 
 void watched_node_free(struct watched_node *node)

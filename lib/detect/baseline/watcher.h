@@ -17,7 +17,7 @@ struct watcher {
     struct explanation explanation;
     /* These are of the latest step. */
     const struct metric_columns *columns;
-    const struct watched_node *node;
+    struct watched_node *node;
     size_t reasons;
 };
 
@@ -30,4 +30,6 @@ bool watcher_take(struct watcher *watcher, const struct metric_columns *columns,
                   const struct watching *options, const struct step_event *event,
                   struct anomaly_report *report);
 void watcher_free(struct watcher *watcher);
+/* What watcher_take does at an event that restarts. */
+void watched_node_restart(struct watched_node *node);
 void watched_node_free(struct watched_node *node);

@@ -63,7 +63,7 @@ bool metric_differs(const struct contrast *contrast, size_t metric, struct diffe
         /* The outer quartile shows a ramp or a burst, which the median would not. */
         double rise = at_share(own, count, 0.75) - high, fall = low - at_share(own, count, 0.25);
         bool rises = rise >= fall;
-        double least = least_change(&trace->series[metric], rises ? high : low);
+        double least = least_change(trace->series[metric], rises ? high : low);
         double distance = fmax(rise, fall);
         if (distance > 0 && distance >= fmax(least, (high - low) / 4))
             *difference =
@@ -104,8 +104,8 @@ static bool are_of_one_family(const struct contrast *contrast, size_t a, size_t 
     bool is_named_alike = differ_only_in_digits(metrics->names.items[a], metrics->names.items[b]);
     /* Two constants that step together have a perfect correlation, and may still be unrelated. */
     const struct trace *trace = trace_of(contrast->investigation, contrast->node);
-    if (!is_named_alike && max_size(a, b) < trace->width && trace->series[a].is_steady &&
-        trace->series[b].is_steady)
+    if (!is_named_alike && max_size(a, b) < trace->width && trace->series[a]->is_steady &&
+        trace->series[b]->is_steady)
         return false;
     return correlation(contrast, a, b) > (is_named_alike ? 0.9 : 0.99);
 }

@@ -27,9 +27,9 @@ static void add_losses(struct buf *to, const struct investigation *investigation
             continue;
         double had = level_in(values, at - min_size(at, ROWS_AROUND_REBOOT), at);
         double has = level_in(values, after, min_size(after + ROWS_AROUND_REBOOT, trace->count));
-        if (!(had - has >= trace->series[metric].least_change))
+        if (!(had - has >= trace->series[metric]->least_change))
             continue;
-        struct metric_unit unit = {.size = trace->series[metric].unit.size};
+        struct metric_unit unit = {.size = trace->series[metric]->unit.size};
         buf_add_text(to, ", and ");
         add_metric_amount(to, had - has, &unit);
         buf_add_text(to, " of its ");

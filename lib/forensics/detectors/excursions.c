@@ -1,5 +1,6 @@
 #include "forensics/detectors/excursions.h"
 
+#include "base/parallel.h"
 #include "base/quantile.h"
 #include "base/sort.h"
 #include "forensics/analysis/contrast.h"
@@ -107,7 +108,7 @@ static bool find_level(struct blocks *blocks, const struct forensics_options *op
         blocks->spread = 1.5 * median(usual, count, MEDIAN_HIGH);
     }
     blocks->spread =
-        fmax(blocks->spread, least_change(&blocks->trace->series[metric], blocks->high) / 4);
+        fmax(blocks->spread, least_change(blocks->trace->series[metric], blocks->high) / 4);
     return blocks->spread > 0;
 }
 
@@ -157,7 +158,7 @@ static bool is_beyond_detector(const struct trace *trace, size_t metric, struct 
     enum { SAMPLES_OF_A_STEP = 10 };
     if (span.start < warm_up_end(trace))
         return span_length(span) >= 3;
-    return trace->series[metric].is_steady &&
+    return trace->series[metric]->is_steady &&
            span_length(span) >= SAMPLES_OF_A_STEP * trace->period;
 }
 
@@ -212,9 +213,13 @@ static void add_detections(struct investigation *investigation, size_t node,
     free(found->items);
 }
 
-static void find_node_excursions(struct investigation *investigation, size_t node)
+static void find_node_excursions(void *context, size_t node, unsigned worker)
 {
+    struct investigation *investigation = context;
     const struct trace *trace = trace_of(investigation, node);
+    (void)worker;
+    if (trace->count == 0)
+        return;
     size_t length = min_size(block_length(investigation->options, trace), trace->count);
     size_t count = (trace->count + length - 1) / length;
     struct blocks blocks = {.trace = trace,
@@ -244,7 +249,6 @@ static void find_node_excursions(struct investigation *investigation, size_t nod
 
 void find_excursions(struct investigation *investigation)
 {
-    for (size_t node = 0; node < investigation->node_names.count; node++)
-        if (trace_of(investigation, node)->count > 0)
-            find_node_excursions(investigation, node);
+    parallel_for(investigation->options->threads, investigation->node_names.count,
+                 find_node_excursions, investigation);
 }

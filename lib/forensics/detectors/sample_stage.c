@@ -8,6 +8,7 @@
 #include "forensics/detectors/check_runs.h"
 #include "forensics/detectors/score_runs.h"
 #include "forensics/detectors/tracer.h"
+#include "forensics/needed_spans.h"
 
 /* Past this many values in all, the longest traces are averaged over longer steps. */
 enum { MOST_CELLS = 32 << 20, FEWEST_ROWS = 64 };
@@ -43,6 +44,7 @@ struct sample_stage {
     struct stepper stepper;
     struct investigation *investigation;
     bool runs_detectors, compares_peers;
+    struct span detected; /* in which those two run */
     struct converter converter;
     struct checker checker;
     struct tracer tracer;
@@ -77,6 +79,16 @@ static int bind_columns(struct stepper *stepper, const struct schema *in, const 
     return peer_rounds_bind(&stage->rounds, in, err);
 }
 
+static bool is_detected(const struct sample_stage *stage, const struct step_event *event)
+{
+    return event->time >= stage->detected.start && event->time <= stage->detected.end;
+}
+
+static bool is_compared(const struct sample_stage *stage, const struct step_event *event)
+{
+    return stage->compares_peers && event->has_company && is_detected(stage, event);
+}
+
 static void use_signals(struct sample_stage *stage, const struct step_block *block)
 {
     struct workspace *own = block->workspace;
@@ -94,7 +106,7 @@ static void use_signals(struct sample_stage *stage, const struct step_block *blo
             tracer_take(&stage->tracer, &node->traced, event, &own->signals, i);
         if (event->row && stage->meter.job)
             usage_meter_take(&stage->meter, &node->metered, event->row, &own->signals, i);
-        if (stage->compares_peers && event->has_company)
+        if (is_compared(stage, event))
             event->result = peer_readings_take(&node->readings, &stage->compared, event,
                                                &own->signals, i, block->results);
     }
@@ -106,7 +118,10 @@ static void use_baseline(struct sample_stage *stage, const struct step_block *bl
     for (size_t i = 0; i < block->count; i++) {
         const struct step_event *event = block->events[i];
         struct anomaly_report report;
-        if (watcher_take(watcher, &stage->watched, &stage->watching, event, &report))
+        if (event->restarts && !is_detected(stage, event))
+            watched_node_restart((struct watched_node *)event->node);
+        if (is_detected(stage, event) &&
+            watcher_take(watcher, &stage->watched, &stage->watching, event, &report))
             score_runs_take(&((struct node *)event->node)->unusual, stage->investigation,
                             BY_DETECTOR, &report, event->span);
     }
@@ -156,9 +171,8 @@ static int take_in_order(void *context, const struct step_event *event, struct e
     if (event->row)
         follow_job(stage->investigation, node, real_job(event_key(event, stage->stepper.job_key)),
                    event);
-    return stage->compares_peers && event->has_company
-               ? peer_rounds_take(&stage->rounds, &node->peer, event, err)
-               : 0;
+    return is_compared(stage, event) ? peer_rounds_take(&stage->rounds, &node->peer, event, err)
+                                     : 0;
 }
 
 /* Nodes that run no job are no peers. */
@@ -320,6 +334,7 @@ struct sink *sample_stage_new(struct investigation *investigation, bool runs_det
     stage->stepper.keeps_nodes = true;
     stage->investigation = investigation;
     stage->runs_detectors = runs_detectors;
+    stage->detected = span_to_detect(options);
     converter_init(&stage->converter, options->signals.size);
     expect_devices(&stage->converter, &investigation->rules);
     stage->checker = (struct checker){&investigation->rules, &stage->converter,

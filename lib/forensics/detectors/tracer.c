@@ -2,6 +2,7 @@
 
 #include "collector/sysstat/pidstat.h"
 #include "forensics/job/privacy.h"
+#include "forensics/needed_spans.h"
 #include "frame/leaders.h"
 #include "series/steps/metric_means.h"
 #include "signal/pattern.h"
@@ -14,7 +15,10 @@ struct column_state {
     double steps_a_unit, least, most;
     struct trend trend;
     size_t changes;
-    size_t counted; /* for catch_up_with */
+    bool has_values;
+    enum size_unit size_unit;
+    uint32_t value_cell, rate_cell; /* for trace_put */
+    size_t counted;                 /* for catch_up_with */
 };
 
 struct traced_column {
@@ -99,11 +103,15 @@ int tracer_bind(struct tracer *tracer, const struct converter *converter,
 
 static void follow_column(struct column_state *state, enum column_nature nature, double raw)
 {
-    bool has_values = state->trend.values > 0;
+    bool has_values = state->has_values;
+    state->has_values = true;
     state->changes += state->history.has_value && raw != state->history.raw;
     state->least = has_values && state->least < raw ? state->least : raw;
     state->most = has_values && state->most > raw ? state->most : raw;
-    trend_add(&state->trend, nature, raw, false);
+    if (nature_is_known(nature))
+        state->trend.is_counter = nature == NATURE_COUNTER;
+    else
+        trend_add(&state->trend, nature, raw, false);
     follow_digits(&state->steps_a_unit, raw);
 }
 
@@ -126,20 +134,19 @@ static void put_column(struct traced_node *node, const struct traced_column *tra
     struct trace *trace = &node->trace;
     struct column_state *state = &node->columns[traced->metric - quantity_count];
     catch_up(state, node);
-    if (!isfinite(raw) && traced->metric >= trace->width)
-        return;
-    struct traced_series *series = trace_series(trace, traced->metric);
     double rate = NAN;
     if (isfinite(raw)) {
         state->counted = node->clock.samples + 1;
-        series->unit.size = traced->size_unit;
+        state->size_unit = traced->size_unit;
         follow_column(state, traced->nature, raw);
+        bool may_count = traced->nature == NATURE_COUNTER || !nature_is_known(traced->nature);
         rate = metric_advance(&state->history, raw, event->time, event->spacing,
-                              &(struct counter_moves){0});
+                              may_count ? &(struct counter_moves){0} : NULL);
     }
-    trace_put(trace, series, false, traced->nature == NATURE_COUNTER ? rate : raw);
+    trace_put(trace, traced->metric, false, &state->value_cell,
+              traced->nature == NATURE_COUNTER ? rate : raw);
     if (!nature_is_known(traced->nature))
-        trace_put(trace, series, true, state->trend.falls ? NAN : rate);
+        trace_put(trace, traced->metric, true, &state->rate_cell, state->trend.falls ? NAN : rate);
 }
 
 static void restart(struct traced_node *node)
@@ -160,6 +167,8 @@ void tracer_take(const struct tracer *tracer, struct traced_node *node,
     if (event->time < tracer->kept.start || event->time > tracer->kept.end)
         return;
     size_t width = tracer->investigation->metrics.names.count - quantity_count;
+    if (!node->signal_cells)
+        node->signal_cells = NEW(uint32_t, quantity_count);
     if (node->width < width)
         RESIZE(node->columns, width);
     while (node->width < width)
@@ -169,7 +178,7 @@ void tracer_take(const struct tracer *tracer, struct traced_node *node,
         trace_clear_values(trace);
     }
     for (const size_t *i = tracer->given; i < tracer->given + tracer->given_count; i++)
-        trace_put(trace, trace_series(trace, *i), false, signal_combined(signals, *i, lane));
+        trace_put(trace, *i, false, &node->signal_cells[*i], signal_combined(signals, *i, lane));
     find_changing_cells(&node->changing, row);
     FOR_EACH_CHANGING(slot, &node->changing) {
         const struct traced_column *traced = &tracer->columns[slot];
@@ -188,6 +197,7 @@ static void settle_column(struct traced_series *series, const struct column_stat
     series->values = is_found ? series->rates : series->values;
     series->rates = NULL;
     free(unused);
+    series->unit.size = state->size_unit;
     series->unit.is_rate = state->trend.is_counter;
     series->is_steady = !series->unit.is_rate && state->changes <= 2;
     /* A change in the last digit is none, unless the column is a flag or a steady count. */
@@ -202,7 +212,7 @@ static void settle_column(struct traced_series *series, const struct column_stat
 static void settle_signal(struct trace *trace, size_t metric)
 {
     const struct quantity *signal = &quantities[metric];
-    struct traced_series *series = &trace->series[metric];
+    struct traced_series *series = trace->series[metric];
     const float *wholes = signal->whole ? trace_values(trace, quantity_find(signal->whole)) : NULL;
     const char *unit = wholes ? signal->shown_unit : signal->unit;
     unit = same_text(signal->shown_unit, "") ? NULL : unit;
@@ -225,10 +235,10 @@ struct trace traced_node_finish(struct traced_node *node)
     catch_up_all(node);
     trace_finish(&trace);
     for (size_t i = 0; i < trace.width; i++) {
-        if (trace.series[i].values && i < quantity_count)
+        if (trace.series[i]->values && i < quantity_count)
             settle_signal(&trace, i);
-        else if (trace.series[i].values)
-            settle_column(&trace.series[i], &node->columns[i - quantity_count], trace.period);
+        else if (trace.series[i]->values)
+            settle_column(trace.series[i], &node->columns[i - quantity_count], trace.period);
     }
     return trace;
 }
@@ -238,6 +248,7 @@ void traced_node_free(struct traced_node *node)
     trace_free(&node->trace);
     changing_cells_free(&node->changing);
     free(node->columns);
+    free(node->signal_cells);
 }
 
 void tracer_free(struct tracer *tracer)
@@ -246,20 +257,11 @@ void tracer_free(struct tracer *tracer)
     free(tracer->columns);
 }
 
-/* A short part of a long log keeps its detail if only its surroundings are kept with it. */
-static struct span span_to_keep(const struct forensics_options *options)
-{
-    double margin = fmax(3 * span_length(options->looked), 3600);
-    if (has_healthy_span(options) || !isfinite(margin))
-        return (struct span){-INFINITY, INFINITY};
-    return (struct span){options->looked.start - margin, options->looked.end + margin};
-}
-
 void tracer_init(struct tracer *tracer, struct investigation *investigation)
 {
     *tracer = (struct tracer){.investigation = investigation,
                               .given = NEW(size_t, quantity_count),
-                              .kept = span_to_keep(investigation->options)};
+                              .kept = span_to_trace(investigation->options)};
     for (size_t i = 0; i < quantity_count; i++)
         metric_table_add(&investigation->metrics, quantities[i].name,
                          (struct traced_metric){METRIC_SIGNAL, &quantities[i], NOT_FOUND, NULL});

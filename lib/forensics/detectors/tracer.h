@@ -12,6 +12,7 @@ struct traced_node {
     struct trace trace;
     struct column_state *columns; /* by metric, from the first that is no quantity */
     size_t width;
+    uint32_t *signal_cells; /* by quantity, for trace_put */
     struct changing_cells changing;
     struct sample_clock clock; /* of the samples that were traced */
 };

@@ -64,7 +64,7 @@ void draw_reason(struct document *document, const struct entry *entry, struct fi
         return;
     gather(&plot, trace, reason->metric);
     plot_fit(&plot, reason->low, reason->high, reason->value);
-    plot_as_figure(&plot, axis_unit(&trace->series[reason->metric].unit, &plot), reason->low,
+    plot_as_figure(&plot, axis_unit(&trace->series[reason->metric]->unit, &plot), reason->low,
                    reason->high, document, entry, figure);
 }
 
@@ -90,7 +90,7 @@ static size_t choose_lanes(const struct investigation *investigation, size_t nod
         /* The signals of memory need the node's size, but an amount can be drawn without it. */
         for (size_t j = quantity_count; i == MEMORY_LANE && count == before && j < trace->width;
              j++)
-            if (trace->series[j].unit.size != SIZE_NONE &&
+            if (trace->series[j]->unit.size != SIZE_NONE &&
                 strcasestr(investigation->metrics.names.items[j], "mem"))
                 offer_lane(trace, j, chosen, &count);
     }
@@ -159,7 +159,7 @@ static void draw_lane(struct canvas *canvas, const struct document *document,
                       double coarseness)
 {
     const struct trace *trace = trace_of(investigation, node);
-    const struct metric_unit *unit = &trace->series[metric].unit;
+    const struct metric_unit *unit = &trace->series[metric]->unit;
     canvas->top = canvas->bottom + TITLE + 2;
     canvas->bottom = canvas->top + LANE;
     buf_add_format(canvas->to, "<text class=lane x=%d y=%.0f>", LEFT, canvas->top - 5);
@@ -178,7 +178,7 @@ static void draw_lane(struct canvas *canvas, const struct document *document,
         /* A signal's axis starts at 0, so that its noise does not fill the lane. */
         bool is_signal = metric < quantity_count;
         plot_fit(&plot, is_signal ? 0 : NAN,
-                 is_signal ? 2 * trace->series[metric].least_change : NAN, NAN);
+                 is_signal ? 2 * trace->series[metric]->least_change : NAN, NAN);
         plot_value_axis(&plot, axis_unit(unit, &plot));
         plot_draw(&plot);
     }

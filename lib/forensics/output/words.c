@@ -11,7 +11,7 @@ void add_change(struct buf *to, const struct investigation *investigation, size_
                                         [ABSENCE] = "had no value"};
     const struct trace *trace = trace_of(investigation, node);
     struct metric_unit unit = difference->metric < trace->width
-                                  ? trace->series[difference->metric].unit
+                                  ? trace->series[difference->metric]->unit
                                   : (struct metric_unit){0};
     buf_add_text(to, difference->lacks_past && difference->kind <= FALL ? "was "
                                                                         : verbs[difference->kind]);

@@ -7,7 +7,7 @@
 
 /* A batch has a block for each node, so that a node's state is fetched once for many events. It
  * must also pay for a change of threads, and stay in the cache. */
-enum { LEAST_SHARED_BYTES = 512 << 10, MOST_BYTES = 8 << 20 };
+enum { LEAST_SHARED_BYTES = 256 << 10, MOST_BYTES = 16 << 20 };
 /* One thread reads, and more than these would only wait for it. */
 enum { MOST_THREADS = 8 };
 

@@ -51,6 +51,7 @@ int main(int argc, char **argv)
         .options = options,
         .prepare = prepare,
         .run = run,
+        .shares_out_nodes = true,
     };
     return cli_main(&tool, argc, argv);
 }

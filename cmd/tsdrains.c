@@ -96,6 +96,7 @@ int main(int argc, char **argv)
         .options = options,
         .prepare = prepare,
         .run = run,
+        .shares_out_nodes = true,
         .needs_whole_input = true,
         .writes_text = true,
     };

@@ -47,6 +47,7 @@ int main(int argc, char **argv)
         .options = options,
         .prepare = prepare,
         .run = run,
+        .shares_out_nodes = true,
     };
     return cli_main(&tool, argc, argv);
 }

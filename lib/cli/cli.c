@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/cpu.h"
@@ -95,12 +96,22 @@ static int check_terminal(const struct tool *tool, struct error *err)
     return 0;
 }
 
+/* Parsing ahead costs CPU time, so it leaves half of the threads to what runs meanwhile. */
+static unsigned parsing_threads(const struct tool *tool)
+{
+    struct stat output;
+    bool feeds_stage = !tool->needs_whole_input && !job.writing.path &&
+                       fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
+    return tool->shares_out_nodes || feeds_stage ? job.threads / 2 : job.threads;
+}
+
 static int run(const struct tool *tool, struct error *err)
 {
     const char *level = getenv("VITALS_CPU");
     if ((level && *level && cpu_force_level(level, err) < 0) || check_terminal(tool, err) < 0)
         return -1;
     job.threads = threads ? (unsigned)threads : cpu_count();
+    job.reading.csv.threads = parsing_threads(tool);
     job.reading.must_end_whole = job.writing.path != NULL;
     if ((tool->prepare && tool->prepare(&job, err) < 0) ||
         !(job.out = writer_open(&job.writing, err)))

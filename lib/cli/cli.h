@@ -29,6 +29,7 @@ struct tool {
     /* If this succeeds, cli_main finishes the output. */
     int (*run)(struct job *job, struct error *err);
     bool needs_whole_input; /* a result from a part of the input would be wrong */
+    bool shares_out_nodes;  /* among threads, while it reads */
     bool writes_model;
     bool writes_text;   /* unless --to is given */
     int failure_status; /* to exit with after any error, in place of 1 and 2 */

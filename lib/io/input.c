@@ -241,9 +241,7 @@ enum read_status input_fill(struct input *in, bool wait, struct error *err)
     return status;
 }
 
-/* Gives the offset of the next unread byte. Returns false unless the input is a file whose bytes
- * are read as they are. */
-static bool input_position(const struct input *in, uint64_t *offset)
+bool input_position(const struct input *in, uint64_t *offset)
 {
     /* While nothing has been decoded, the unread bytes are those just before the file's position.
      */
@@ -253,6 +251,13 @@ static bool input_position(const struct input *in, uint64_t *offset)
     off_t position = lseek(in->fd, 0, SEEK_CUR);
     *offset = (uint64_t)position - input_available(in);
     return position >= 0;
+}
+
+void input_seek(struct input *in, uint64_t offset)
+{
+    lseek(in->fd, (off_t)offset, SEEK_SET);
+    in->bytes_read = offset;
+    in->data.length = in->taken = 0;
 }
 
 bool input_open_view(struct input *in, struct input_view *view)
@@ -269,9 +274,7 @@ bool input_open_view(struct input *in, struct input_view *view)
 
 void input_close_view(struct input *in, struct input_view *view)
 {
-    lseek(in->fd, (off_t)view->taken, SEEK_SET);
-    in->bytes_read = view->taken;
-    in->data.length = in->taken = 0;
+    input_seek(in, view->taken);
     if (!view->kept)
         munmap(view->file, view->size);
     *view = (struct input_view){0};

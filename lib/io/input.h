@@ -50,6 +50,11 @@ void input_close(struct input *in);
 /* Reads at least one more byte into the buffer. The unread bytes may move. */
 MUST_CHECK enum read_status input_fill(struct input *in, bool wait, struct error *err);
 
+/* Gives the offset of the next unread byte. Returns false unless the input is a file whose bytes
+ * are read as they are. Only such a one can go on from another offset. */
+bool input_position(const struct input *in, uint64_t *offset);
+void input_seek(struct input *in, uint64_t offset);
+
 /* A memory map of a large, uncompressed file, which threads can share. */
 struct input_view {
     char *file;

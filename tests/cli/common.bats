@@ -92,7 +92,8 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
     samples() { awk -v rows="$1" 'BEGIN { print "time,node,job,a,b"; for (i = 0; i < rows; i++) print int(i / 2) ",n" i % 2 "," int(i / 400) "," i % 7 "," i % 13 }'; }
     lines job,label 0,x 1,y >labels.csv
     samples 1000 | tswin | tslabel labels.csv | tsfeat -f minimal | rftrain --trees 3 -o model
-    for rows in 100000 1000000; do
+    # Both files are large enough to be parsed in pieces.
+    for rows in 250000 1000000; do
         samples $rows >samples.csv
         tswin samples.csv -o windows
         tsfeat -f minimal windows -o features
@@ -106,7 +107,7 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
             peak_kib vote predictions
         } >peaks.$rows
     done
-    paste peaks.100000 peaks.1000000 | while read -r short long; do holds "$long < $short + 1536"; done
+    paste peaks.250000 peaks.1000000 | while read -r short long; do holds "$long < $short + 1536"; done
     # A large file is mapped, and let go of as it is read.
     holds "$(peak_kib tsfeat -j 1 windows) < $(wc -c <windows) / 1024 / 3"
 }

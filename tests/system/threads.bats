@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 load ../cli/helpers
 
-# Those that can start a thread.
+# Those that can start a thread other than to parse a file, which tscat does for all.
 threaded() {
     for tool in "$BUILT"/bin/*; do
-        if nm -D "$tool" | grep -w pthread_create >/dev/null; then echo "${tool##*/}"; fi
+        if [[ $tool == */tscat || $(objdump -d "$tool" | grep -cE 'call.*<pthread_create|<step_batches_new>:') -gt 1 ]]; then echo "${tool##*/}"; fi
     done
 }
 
@@ -41,6 +41,11 @@ same() {
     same tsfeat -f efficient -z few
     head -c 3000000 windows >partial
     run -1 checked tsfeat partial
+}
+
+@test "a large file, in pieces" {
+    seq -f '%.0f,1,2,3,4,5' 500000 | sed '1i time,a,b,c,d,e' >large.csv
+    same tscat large.csv
 }
 
 @test "training and prediction" {

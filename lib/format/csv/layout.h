@@ -13,6 +13,7 @@ struct csv_options {
     bool keep_device_lines;        /* leave the lines of sadf and nvidia-smi as they are */
     bool skip_bad;                 /* count and skip a bad line rather than fail */
     bool no_fast_path;             /* for tests */
+    unsigned threads;              /* that may parse a large file */
 };
 
 enum csv_use {

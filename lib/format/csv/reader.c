@@ -1,15 +1,16 @@
 #include "format/csv/reader.h"
 
 #include "base/note.h"
+#include "format/csv/pieces.h"
 #include "format/csv/preamble.h"
-#include "format/csv/row.h"
-#include "format/csv/span_skip.h"
 #include "format/csv/warnings.h"
 #include "text/near_duplicates.h"
 #include "text/number.h"
 
 /* The first rows show the columns' types. */
 enum { ROWS_BEFORE_SKIPS = 16 };
+/* After so many bytes of plain lines, more are expected. */
+enum { BYTES_BEFORE_PIECES = 1 << 20 };
 
 struct csv_reader {
     const struct csv_options *options;
@@ -29,6 +30,10 @@ struct csv_reader {
     uint64_t rows_under_header;
     size_t skipped;
     const struct span *needed_span; /* or NULL */
+    struct row latest;
+    size_t plain_bytes, plain_lines; /* in a row */
+    struct csv_pieces *pieces;       /* or NULL */
+    bool shares_lines;
 };
 
 struct csv_reader *csv_reader_new(struct input *in, const struct csv_options *options)
@@ -44,6 +49,7 @@ void csv_reader_free(struct csv_reader *reader)
 {
     if (!reader)
         return;
+    csv_pieces_stop(reader->pieces);
     locale_guess_report(&reader->layout.locale, reader->lines.in->name);
     note_total(reader->skipped, "lines skipped");
     csv_record_free(&reader->record);
@@ -59,7 +65,7 @@ void csv_reader_free(struct csv_reader *reader)
 void csv_reader_read_only(struct csv_reader *reader, const struct schema *schema,
                           struct column_test needed, const struct span *span)
 {
-    if (schema != reader->layout.schema)
+    if (schema != reader->layout.schema || reader->pieces)
         return;
     csv_layout_mark_unneeded(&reader->layout, needed);
     reader->needed_span = span;
@@ -72,8 +78,9 @@ uint64_t csv_reader_line(struct csv_reader *reader)
 
 struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *latest)
 {
+    reader->shares_lines = true;
     *latest = reader->line;
-    return &reader->lines;
+    return reader->pieces ? NULL : &reader->lines;
 }
 
 static int skip_line(struct csv_reader *reader, uint64_t number, const char *why)
@@ -268,22 +275,19 @@ static int take_data(struct csv_reader *reader, struct error *err)
     return csv_row_from_record(&reader->row, &reader->layout, record, separator, err) < 0 ? -1 : 1;
 }
 
-static int take_line(struct csv_reader *reader, struct error *err)
+static struct plain_form plain_form_of(const struct csv_reader *reader)
+{
+    return (struct plain_form){&reader->layout, reader->lines.separator,
+                               reader->rows_under_header >= ROWS_BEFORE_SKIPS ? reader->needed_span
+                                                                              : NULL,
+                               reader->time_slot};
+}
+
+static int take_other_line(struct csv_reader *reader, struct error *err)
 {
     const struct line *line = &reader->line;
     if (reader->layout.count == 0)
         return take_first_line(reader, line, err);
-    if (reader->needed_span && reader->layout.schema &&
-        reader->rows_under_header >= ROWS_BEFORE_SKIPS &&
-        csv_is_outside_span(&reader->layout, line, reader->lines.separator, reader->time_slot,
-                            *reader->needed_span)) {
-        remember_last_value(reader);
-        return 0;
-    }
-    if (reader->layout.schema && reader->rows_under_header > 1 && !line->unterminated &&
-        !reader->options->no_fast_path &&
-        csv_row_from_plain_line(&reader->row, &reader->layout, line, reader->lines.separator))
-        return 1;
     const char *header = find_header(reader, line);
     if (header) {
         if (header > line->text)
@@ -297,6 +301,65 @@ static int take_line(struct csv_reader *reader, struct error *err)
         return skip_line(reader, line->number, err->message);
     }
     return status;
+}
+
+static enum plain_line take_plain_line(struct csv_reader *reader)
+{
+    struct plain_form form = plain_form_of(reader);
+    enum plain_line kind = reader->layout.schema && reader->rows_under_header > 1 &&
+                                   !reader->line.unterminated && !reader->options->no_fast_path
+                               ? csv_read_plain_line(&form, &reader->line, &reader->row)
+                               : LINE_IS_OTHER;
+    reader->plain_bytes = kind == LINE_IS_OTHER ? 0 : reader->plain_bytes + reader->line.length + 1;
+    reader->plain_lines = kind == LINE_IS_OTHER ? 0 : reader->plain_lines + 1;
+    return kind;
+}
+
+/* Returns LINE_IS_OTHER if the next line must come from the input. */
+static enum plain_line take_line_of_piece(struct csv_reader *reader)
+{
+    if (reader->plain_bytes >= BYTES_BEFORE_PIECES &&
+        reader->rows_under_header >= ROWS_BEFORE_SKIPS) {
+        size_t line_bytes = reader->plain_bytes / reader->plain_lines;
+        reader->plain_bytes = reader->plain_lines = 0;
+        if (reader->lines.newline == '\n' && !reader->shares_lines)
+            reader->pieces = csv_pieces_start(reader->lines.in, plain_form_of(reader), line_bytes,
+                                              reader->options->threads);
+    }
+    if (!reader->pieces)
+        return LINE_IS_OTHER;
+    enum plain_line kind = reader->shares_lines
+                               ? LINE_IS_OTHER
+                               : csv_pieces_next(reader->pieces, &reader->line, &reader->latest);
+    if (kind != LINE_IS_OTHER) {
+        reader->line.number = ++reader->lines.number;
+        return kind;
+    }
+    csv_pieces_stop(reader->pieces);
+    reader->pieces = NULL;
+    return kind;
+}
+
+/* Sets `row_waiting` if the line gives a row. */
+static enum read_status take_line(struct csv_reader *reader, bool wait, struct error *err)
+{
+    enum plain_line kind = take_line_of_piece(reader);
+    if (kind == LINE_IS_OTHER) {
+        enum read_status status = line_next(&reader->lines, wait, &reader->line, err);
+        if (status != READ_OK)
+            return status;
+        kind = take_plain_line(reader);
+        int rows = kind == LINE_IS_OTHER ? take_other_line(reader, err) : 0;
+        if (rows < 0)
+            return fail_at(err, "%s:%llu", reader->lines.in->name,
+                           (unsigned long long)csv_reader_line(reader));
+        kind = rows > 0 ? LINE_IS_ROW : kind;
+        reader->latest = (struct row){reader->layout.schema, reader->row.fields, reader->row.cells};
+    }
+    if (kind == LINE_IS_UNNEEDED)
+        remember_last_value(reader);
+    reader->row_waiting = kind == LINE_IS_ROW;
+    return READ_OK;
 }
 
 static enum read_status take_end(struct csv_reader *reader, struct row *row, struct error *err)
@@ -353,17 +416,10 @@ enum read_status csv_reader_next(struct csv_reader *reader, bool wait, struct ro
     enum read_status status = reader->past_preamble ? READ_OK : skip_preamble(reader, wait, err);
     if (status != READ_OK)
         return status;
-    while (!reader->row_waiting) {
-        status = line_next(&reader->lines, wait, &reader->line, err);
-        if (status != READ_OK)
+    while (!reader->row_waiting)
+        if ((status = take_line(reader, wait, err)) != READ_OK)
             return status == READ_END ? take_end(reader, row, err) : status;
-        int rows = take_line(reader, err);
-        if (rows < 0)
-            return fail_at(err, "%s:%llu", reader->lines.in->name,
-                           (unsigned long long)csv_reader_line(reader));
-        reader->row_waiting = rows > 0;
-    }
-    *row = (struct row){reader->layout.schema, reader->row.fields, reader->row.cells};
+    *row = reader->latest;
     if (reader->announced != row->schema) {
         schema_assign(&reader->announced, row->schema);
         struct key_slots keys = key_slots_of(row->schema);

@@ -25,5 +25,5 @@ void csv_reader_read_only(struct csv_reader *reader, const struct schema *schema
 /* Returns the number of the line last read. */
 uint64_t csv_reader_line(struct csv_reader *reader);
 /* Returns the underlying line reader, and gives its latest line. A caller that knows the next line
- * may consume it directly. */
+ * may consume it directly. It may return NULL once, if it has been parsing ahead. */
 struct line_reader *csv_reader_lines(struct csv_reader *reader, struct line *latest);

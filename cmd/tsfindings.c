@@ -10,7 +10,7 @@
 #include "text/number.h"
 #include "text/timestamp.h"
 
-static struct forensics_options asked = {.threshold = USUAL_THRESHOLD, .max_gap = 3};
+static struct forensics_options asked;
 static struct signal_arguments given;
 static struct text_list remarks;
 static const char *html, *since, *until, *healthy_since, *healthy_until, *around, *boot, *window;
@@ -58,8 +58,6 @@ static int prepare(struct job *job, struct error *err)
 {
     job->writes_text &= !writes_samples;
     job->writing.table.fitted = !writes_samples;
-    asked.looked = asked.healthy = (struct span){-INFINITY, INFINITY};
-    asked.around = asked.boot = NAN;
     if (parse_span_options("", since, until, &asked.looked.start, &asked.looked.end, err) < 0 ||
         parse_span_options("healthy-", healthy_since, healthy_until, &asked.healthy.start,
                            &asked.healthy.end, err) < 0 ||
@@ -142,5 +140,6 @@ int main(int argc, char **argv)
         .needs_whole_input = true,
         .writes_text = true,
     };
+    asked = usual_forensics_options();
     return cli_main(&tool, argc, argv);
 }

@@ -11,7 +11,7 @@ void note_set_listener(void (*listener)(const char *message));
 void note(const char *format, ...) PRINTF_LIKE(1);
 /* Drops the notes from a call with true to its match with false, as of input that is read again. */
 void note_mute(bool mutes);
-/* Drops a note that is one of the last few, as where several stages take the same rows. */
+/* Drops a note that is one of the last few, as where a log is read more than once. */
 void note_drop_repeats(void);
 
 /* Counts an event that may repeat without end, and describes only the first few. */

@@ -1,7 +1,6 @@
 #include "sampler/command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <math.h>
 #include <pwd.h>
@@ -16,6 +15,7 @@
 #include "base/cpu.h"
 #include "base/names.h"
 #include "base/note.h"
+#include "sampler/kernel_files.h"
 #include "sampler/pid_files.h"
 
 enum { NOT_EXECUTABLE = 126, NOT_FOUND_STATUS = 127, MOST_PROGRAMS = 1000, MOST_DEPTH = 64 };
@@ -54,15 +54,11 @@ static _Noreturn void become(char *const *argv, const struct inherited_signals *
 }
 
 /* Returns an empty text if the process has gone. */
+/* A process that has gone has empty files. */
 static char *read_text(struct buf *text, const char *path)
 {
-    enum { BLOCK = 4096 };
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    text->length = 0;
-    for (ssize_t got; fd >= 0 && (got = read(fd, buf_room(text, BLOCK), BLOCK)) > 0;)
-        text->length += (size_t)got;
-    if (fd >= 0)
-        close(fd);
+    if (!read_text_file(text, path))
+        text->length = 0;
     return buf_text(text);
 }
 

@@ -45,9 +45,11 @@ static bool is_named(const struct series *series, const char *node, const char *
 struct series *series_table_find(const struct series_table *table, const char *node,
                                  const char *job)
 {
-    /* Nodes mostly come in the order of the round before. */
+    /* Nodes mostly come in the order of the round before, each with one row or a few. */
     if (table->oldest && is_named(table->oldest, node, job))
         return table->oldest;
+    if (table->newest && is_named(table->newest, node, job))
+        return table->newest;
     uint64_t hash = hash_of(node, job);
     struct series *series = table->count ? *bucket_of(table, hash) : NULL;
     while (series && !(series->hash == hash && is_named(series, node, job)))

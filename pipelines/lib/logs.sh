@@ -48,12 +48,11 @@ has_private_log() {
     LC_ALL=C grep -qE '^ +(d.{8}[-T]|-.{6}-..) ' < <(find -L "${paths[@]}" -exec namei -m {} + 2>/dev/null)
 }
 
-# choose_page STEM: the page has a name that no one chose, so it takes the place of nothing else, and shows others no
-# more than the logs do.
+# The page has a name that no one chose, so it takes the place of nothing else, and shows others no more than the logs do.
 choose_page() {
     local number=1
-    page=$1.html
-    while [[ -e $page || -L $page ]] && ! { [ -O "$page" ] && is_report "$page"; }; do page=$1-$((++number)).html; done
+    page=forensics.html
+    while [[ -e $page || -L $page ]] && ! { [ -O "$page" ] && is_report "$page"; }; do page=forensics-$((++number)).html; done
     has_private_log || [ "${prometheus:-}" ] || return 0
     umask 077
     [ ! -e "$page" ] || chmod go= "$page"

@@ -21,7 +21,11 @@ is_running() { kill -0 "$1" 2>/dev/null; }
 # stop ID...: ends what `start` started, with all its children.
 stop() {
     local pid index
-    for pid; do kill "$pid" 2>/dev/null || true; done
+    for pid; do
+        # A child that is still a copy of this shell would catch the signal, and lose it.
+        while [ "/proc/$pid/exe" -ef "/proc/$$/exe" ]; do sleep 0.01; done
+        kill "$pid" 2>/dev/null || true
+    done
     for pid; do
         wait "$pid" 2>/dev/null || true
         kill -KILL -- "-$pid" 2>/dev/null || true

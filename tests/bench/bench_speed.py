@@ -5,7 +5,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import polars as pl
-from harness import LARGEST, ROOT, SCRATCH, Targets, best_seconds, command_seconds, shell
+from harness import LARGEST, ROOT, SCRATCH, Targets, best_seconds, command_seconds, shell, usage
 from week import write_week
 
 FORENSICS = f"'{ROOT}/pipelines/forensics'"
@@ -72,6 +72,19 @@ def main() -> None:
     targets.at_most("forensics over polars", whole / load, 6)
     targets.at_least("one thread over all, in tscheck", one / checks, 1.7)
     targets.at_most("a job over the whole", job / whole, 0.1)
+    day = command_seconds(f"{FORENSICS} --since 1798675200 {logs}", 2)
+    print(f"  forensics of the last day {day:.2f} s")
+    one = command_seconds(f"tsfindings -j1 {logs}", 2) / command_seconds(f"tsfindings {logs}", 2)
+    targets.at_least("one thread over all, in forensics", one, 1.7)
+
+    print("half a day of 10,000 nodes")
+    write_many_nodes(SCRATCH / "week" / "store.csv", SCRATCH / "many.csv", 10_000)
+    read, many = (
+        usage(f"{tool} many.csv >/dev/null", [tool]).iloc[0] for tool in ("tscat", "tsfindings")
+    )
+    print(f"  CPU time: tscat {read.seconds:.1f} s, forensics {many.seconds:.1f} s")
+    targets.at_most("forensics over reading", many.seconds / read.seconds, 5)
+    targets.at_most("memory", many.mib, 500, " MiB")
     targets.exit()
 
 

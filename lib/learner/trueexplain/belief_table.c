@@ -163,8 +163,11 @@ static double standardised(struct belief belief)
     return belief.variance > 0 ? belief.mean / sqrt(belief.variance) : 0;
 }
 
-double belief_table_margin(const struct belief_table *table, const struct belief_params *params,
-                           const struct example *example, size_t class_id, size_t other)
+/* Returns how far the score of `class_id` is expected to exceed that of `other`, in standard
+ * deviations. */
+static double belief_table_margin(const struct belief_table *table,
+                                  const struct belief_params *params, const struct example *example,
+                                  size_t class_id, size_t other)
 {
     return standardised(score_difference(class_score(table, params, example, class_id),
                                          class_score(table, params, example, other), params,

@@ -65,10 +65,6 @@ void belief_table_update(struct belief_table *table, const struct belief_params 
 /* Returns the belief about a term, with the base's added. */
 struct belief belief_table_get(const struct belief_table *table, const struct belief_params *params,
                                size_t class_id, uint32_t term);
-/* Returns how far the score of `class_id` is expected to exceed that of `other`, in standard
- * deviations. */
-double belief_table_margin(const struct belief_table *table, const struct belief_params *params,
-                           const struct example *example, size_t class_id, size_t other);
 /* Sets the probability of each class, and returns the most likely class. */
 size_t belief_table_predict(const struct belief_table *table, const struct belief_params *params,
                             const struct example *example, double *probabilities);

@@ -221,7 +221,7 @@ enum align_status aligner_next(struct aligner *aligner, const struct join_state 
     for (size_t i = 0; i < aligner->count; i++) {
         double head = head_time(&aligner->queues[i]);
         double *side = head < aligner->written[0] - JUMP_PERIODS * join->period ? &back : &forward;
-        *side = fmin(*side, head);
+        *side = head < *side || isnan(*side) ? head : *side;
         waiting = max_size(waiting, queued(&aligner->queues[i]));
         any_ended |= join->sources[i].ended;
     }

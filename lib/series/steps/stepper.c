@@ -9,11 +9,6 @@ enum { MOST_ROWS_A_GAP = 1000, SILENT_ROUNDS = 3, SPAN_KEYS = 2, MOST_SWEPT_IN_T
 
 static const double greatest_skew = 900, forgotten_after = 30.0 * DAY_SECONDS;
 
-size_t stepper_key_count(const struct stepper *stepper)
-{
-    return stepper->keys.count + SPAN_KEYS;
-}
-
 struct field *stepper_keys(struct stepper *stepper, const struct step_event *event)
 {
     struct field *field = stepper->key_fields;
@@ -83,7 +78,7 @@ static int take_header(struct sink *sink, const struct schema *in, struct error 
         if (c->role == ROLE_KEY && !is_time_key(c->name))
             names_add(keys, c->name);
     struct schema *out = !stepper->key_fields || keys->count > known ? key_schema(keys) : NULL;
-    RESIZE(stepper->key_fields, stepper_key_count(stepper));
+    RESIZE(stepper->key_fields, keys->count + SPAN_KEYS);
     RESIZE(stepper->key_slots, keys->count + 1);
     for (size_t i = 0; i < keys->count; i++)
         stepper->key_slots[i] = schema_field(in, keys->items[i]);

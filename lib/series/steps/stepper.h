@@ -76,9 +76,8 @@ struct stepper {
 
 void stepper_init(struct stepper *stepper, const struct step_handler *handler,
                   struct step_options options, size_t node_bytes);
-/* Returns how many keys an output row has. The last two are `start` and `end`. */
-size_t stepper_key_count(const struct stepper *stepper);
-/* Returns the keys of the event's row, which are valid until the next call. Only a write may. */
+/* Returns the keys of the event's row, which end in `start` and `end`, and are valid until the next
+ * call. Only a write may. */
 struct field *stepper_keys(struct stepper *stepper, const struct step_event *event);
 /* Returns an event that tells how the node stands now. Call it only when no other is waiting. */
 struct step_event stepper_present(const struct stepper *stepper, struct stepped_node *node);

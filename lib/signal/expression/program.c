@@ -16,7 +16,9 @@ uint32_t program_add(struct expression_program *program, struct operation operat
     return (uint32_t)program->count++;
 }
 
-bool *program_dependencies(const struct expression_program *program, uint32_t operation)
+/* Returns a flag for each operation up to this one: whether this one depends on it, or is it. The
+ * caller frees them. */
+static bool *program_dependencies(const struct expression_program *program, uint32_t operation)
 {
     bool *is_used = NEW(bool, operation + 1);
     is_used[operation] = true;

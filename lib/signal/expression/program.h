@@ -78,9 +78,6 @@ static inline bool is_summary(enum opcode code)
 
 /* Adds an operation, unless the program has the same one already. Returns its place. */
 uint32_t program_add(struct expression_program *program, struct operation operation);
-/* Returns a flag for each operation up to this one: whether this one depends on it, or is it. The
- * caller frees them. */
-bool *program_dependencies(const struct expression_program *program, uint32_t operation);
 /* Returns the longest span of a slope or growth that this operation depends on, or 0. */
 double program_trend_span(const struct expression_program *program, uint32_t operation);
 void program_free(struct expression_program *program);

@@ -31,6 +31,19 @@ static double select_rank(const double *values, size_t count, size_t rank)
     }
 }
 
+/* Returns the value of this rank, given that of the rank before. */
+static double next_in_order(const double *values, size_t count, double before, size_t rank)
+{
+    double least = INFINITY;
+    size_t above = 0;
+    for (size_t i = 0; i < count; i++) {
+        double candidate = values[i] > before ? values[i] : INFINITY;
+        above += values[i] > before;
+        least = candidate < least ? candidate : least;
+    }
+    return count - above > rank ? before : least;
+}
+
 /* The caller frees it. */
 static double *sorted_copy(const double *values, size_t count)
 {
@@ -56,7 +69,7 @@ double median(const double *values, size_t count, enum median_rule rule)
         return order_statistic(values, count, (count - (rule == MEDIAN_LOW)) / 2);
     if (count <= FEW_VALUES) {
         double low = select_rank(values, count, (count - 1) / 2);
-        return low / 2 + (count % 2 ? low : select_rank(values, count, count / 2)) / 2;
+        return low / 2 + (count % 2 ? low : next_in_order(values, count, low, count / 2)) / 2;
     }
     double *sorted = sorted_copy(values, count), value = sorted_median(sorted, count, rule);
     free(sorted);

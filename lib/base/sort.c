@@ -31,11 +31,9 @@ static void insertion_sort(double *values, size_t count)
     }
 }
 
-static void radix_pass(const double *from, double *to, size_t count, int shift)
+/* `starts` has the count of each digit. */
+static void radix_pass(const double *from, double *to, size_t count, int shift, size_t *starts)
 {
-    size_t starts[RADIX] = {0};
-    for (size_t i = 0; i < count; i++)
-        starts[ordered_bits(from[i]) >> shift & (RADIX - 1)]++;
     for (size_t digit = 0, total = 0; digit < RADIX; digit++) {
         size_t size = starts[digit];
         starts[digit] = total;
@@ -51,15 +49,22 @@ void sort_doubles(double *values, double *spare, size_t count)
         insertion_sort(values, count);
         return;
     }
-    /* Telemetry is mostly whole numbers, whose low bytes are all alike and need no pass. */
+    /* Telemetry is mostly whole numbers or floats, whose low bits are all alike and need no pass.
+     */
     uint64_t varying = 0;
     for (size_t i = 1; i < count; i++)
-        varying |= ordered_bits(values[i]) ^ ordered_bits(values[0]);
+        varying |= double_bits(values[i]) ^ double_bits(values[0]);
+    int shifts[DIGITS], passes = 0;
+    for (; varying; varying &= ~((uint64_t)(RADIX - 1) << shifts[passes++]))
+        shifts[passes] = __builtin_ctzll(varying);
+    size_t starts[DIGITS][RADIX];
+    memset(starts, 0, (size_t)passes * sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        for (int pass = 0; pass < passes; pass++)
+            starts[pass][ordered_bits(values[i]) >> shifts[pass] & (RADIX - 1)]++;
     double *from = values, *to = spare;
-    for (int shift = 0; shift < DIGITS * 8; shift += 8) {
-        if (!(varying >> shift & (RADIX - 1)))
-            continue;
-        radix_pass(from, to, count, shift);
+    for (int pass = 0; pass < passes; pass++) {
+        radix_pass(from, to, count, shifts[pass], starts[pass]);
         double *done = to;
         to = from;
         from = done;

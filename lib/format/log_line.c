@@ -1,11 +1,10 @@
 #include "format/log_line.h"
 
-#include <fnmatch.h>
-
 #include <math.h>
 
 #include "base/arith.h"
 #include "text/number.h"
+#include "text/shell_pattern.h"
 
 enum { FIRST_USER_PRIORITY = 8 }; /* a priority is 8 times the facility, plus the level */
 
@@ -154,7 +153,7 @@ static enum log_line_kind split_syslog(char *text, struct log_line *line)
         tag[-1] = '\0';
         line->host = text;
     }
-    if (fnmatch("earlyoom\\[+([0-9])]: sending SIG*", tag, FNM_EXTMATCH) == 0)
+    if (extglob_matches("earlyoom\\[+([0-9])]: sending SIG*", tag, 0))
         line->message = tag; /* it kills in the kernel's place */
     char *message = after_shape(tag, "kernel: ");
     line->is_of_syslog = true;

@@ -11,6 +11,7 @@
 #include "signal/pattern.h"
 #include "signal/quantities.h"
 #include "signal/stacked_devices.h"
+#include "text/shell_pattern.h"
 
 struct entry {
     struct byte_pairs pairs;
@@ -164,7 +165,7 @@ static void forget_meanings(struct column_meaning *found, size_t group)
 /* Anyone might choose such a name as cached, or as mem_free for atop's MEM_free. */
 static bool is_plain_name(const char *pattern)
 {
-    return fnmatch("@(?*([a-z])|+([A-Z])_+([a-z]))", pattern, FNM_EXTMATCH) == 0;
+    return extglob_matches("@(?*([a-z])|+([A-Z])_+([a-z]))", pattern, 0);
 }
 
 static void try_entry(struct search *search, const struct entry *entry)

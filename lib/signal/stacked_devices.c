@@ -3,10 +3,11 @@
 #include <math.h>
 
 #include "base/cstring.h"
+#include "text/shell_pattern.h"
 
 static bool is_like(const char *name, const char *pattern)
 {
-    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return extglob_matches(pattern, name, FNM_CASEFOLD);
 }
 
 bool is_stacked_disk(const char *name)

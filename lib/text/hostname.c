@@ -6,6 +6,7 @@
 #include "base/cstring.h"
 #include "base/mem.h"
 #include "text/number.h"
+#include "text/shell_pattern.h"
 
 /* An address has no domain to leave out. */
 static size_t short_length(const char *name)
@@ -17,8 +18,8 @@ static size_t length_without_network(const char *name)
 {
     size_t length = short_length(name);
     const char *dash = memrchr(name, '-', length);
-    bool is_of_network = dash && fnmatch("-@(ib|ib[0-9]|eth|eth[0-9]|opa|mgmt|bmc|ipmi)?(.*)", dash,
-                                         FNM_EXTMATCH) == 0;
+    bool is_of_network =
+        dash && extglob_matches("-@(ib|ib[0-9]|eth|eth[0-9]|opa|mgmt|bmc|ipmi)?(.*)", dash, 0);
     return is_of_network ? (size_t)(dash - name) : length;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "detect/check/words.h"
+#include "text/shell_pattern.h"
 #include "text/units.h"
 
 static const struct {
@@ -39,7 +40,7 @@ static double amount_of(enum expected kind, const char *word)
     if (kind == EXPECTED_LINK) {
         char *unit;
         double number = strtod(word, &unit);
-        bool is_rate = fnmatch("[GM]?(b/s|bps|bit/s|b)", unit, FNM_EXTMATCH) == 0;
+        bool is_rate = extglob_matches("[GM]?(b/s|bps|bit/s|b)", unit, 0);
         return is_rate && number > 0 ? number * (*unit == 'G' ? 1e9 : 1e6) / 8 : NAN;
     }
     struct amount amount;

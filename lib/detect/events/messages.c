@@ -1,6 +1,7 @@
 #include "detect/events/messages.h"
 
 #include "detect/events/pattern.h"
+#include "text/shell_pattern.h"
 
 /* Each with the letters that its message must capture. */
 static const struct {
@@ -32,7 +33,7 @@ static const char *keep(struct messages *messages, const char *text)
 static int take_name(struct messages *messages, const char *text, const char **name,
                      struct error *err)
 {
-    if (fnmatch("+([a-zA-Z0-9_-])", text, FNM_EXTMATCH) != 0)
+    if (!extglob_matches("+([a-zA-Z0-9_-])", text, 0))
         return fail(err, "expected a name of letters, digits, - and _, not '%.30s'", text);
     *name = keep(messages, text);
     return 0;

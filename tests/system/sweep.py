@@ -1,5 +1,6 @@
 """sweep.py FAULT COMMAND...: runs it with the fault of faults.c at its first call, then its second,
-and so on until a run meets none. The command writes only in out/, and each run starts from old/.
+and so on until a run meets none. The command writes only in out/ and history/, and
+each run starts from old/.
 
 A run that succeeds must leave what an undisturbed one does. Any other must say why, and leave each
 file as it was or as it would be, or some whole lines on the way for a file of labels.
@@ -24,7 +25,8 @@ def files(folder):
 
 def run(afresh=True, **settings):
     if afresh:
-        shutil.rmtree(OUT, ignore_errors=True)
+        for folder in (OUT, "history"):
+            shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree("old", OUT)
     MARK.unlink(missing_ok=True)
     return subprocess.run(

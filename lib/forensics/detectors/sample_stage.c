@@ -11,7 +11,7 @@
 #include "forensics/needed_spans.h"
 
 /* Past this many values in all, the longest traces are averaged over longer steps. */
-enum { MOST_CELLS = 32 << 20, FEWEST_ROWS = 64 };
+enum { MOST_CELLS = 32 << 20, FEWEST_ROWS = 128 };
 
 /* The two parts of the work on a node. */
 enum { OF_SIGNALS, OF_BASELINE, PARTS };

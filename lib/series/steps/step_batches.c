@@ -7,7 +7,7 @@
 
 /* A batch has a block for each node, so that a node's state is fetched once for many events. It
  * must also pay for a change of threads, and stay in the cache. */
-enum { LEAST_SHARED_BYTES = 256 << 10, MOST_BYTES = 16 << 20 };
+enum { LEAST_SHARED_BYTES = 256 << 10, MOST_BYTES_A_NODE = 32 << 10, MOST_BYTES = 16 << 20 };
 /* One thread reads, and more than these would only wait for it. */
 enum { MOST_THREADS = 8 };
 
@@ -195,8 +195,11 @@ int step_batches_pass_on(struct step_batches *self, size_t nodes, struct error *
     const struct batch *batch = self->filling;
     if (self->is_direct)
         return step_batches_drain(self, err);
-    if (batch->bytes < MOST_BYTES && (batch->count < nodes * MOST_LANES ||
-                                      (self->shard_count > 1 && batch->bytes < LEAST_SHARED_BYTES)))
+    bool is_full =
+        batch->bytes >= min_size(LEAST_SHARED_BYTES + nodes * MOST_BYTES_A_NODE, MOST_BYTES);
+    bool is_enough = batch->count >= nodes * MOST_LANES &&
+                     (self->shard_count == 1 || batch->bytes >= LEAST_SHARED_BYTES);
+    if (!is_full && !is_enough)
         return 0;
     start_batch(self, batch_ring_submit(self->ring));
     return status_of(self, err);

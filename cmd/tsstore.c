@@ -1,6 +1,7 @@
 /* tsstore keeps the rows that pass through it in a folder of bounded size and age. */
 #include "cli/signal_options.h"
 #include "history/store_stage.h"
+#include "text/shell_pattern.h"
 #include "text/units.h"
 
 static struct store_options storing = {.history.name = "samples"};
@@ -31,7 +32,7 @@ static int prepare(struct job *job, struct error *err)
         return fail_usage(err, "--max-size takes a size from 64K, such as 500M, not '%s'", size);
     if (!parse_limit(age, IN_SECONDS, 1, &history->most_seconds))
         return fail_usage(err, "--max-age takes a time such as 30d, not '%s'", age);
-    if (fnmatch("+([a-zA-Z0-9_])", history->name, FNM_EXTMATCH) != 0)
+    if (!extglob_matches("+([a-zA-Z0-9_])", history->name, 0))
         return fail_usage(err, "--name takes letters, digits and _, not '%s'", history->name);
     if (!(history->folder = job_take_operand(job)))
         return fail_usage(err, "name the history's folder");

@@ -71,6 +71,7 @@ int file_claim_take(struct file_claim *claim, const char *path, struct error *er
         }
         if (is_name_of(name, fd)) {
             *claim = (struct file_claim){name, fd};
+            swap_name_to_remove(NULL, name);
             return 0;
         }
     }
@@ -81,6 +82,7 @@ int file_claim_take(struct file_claim *claim, const char *path, struct error *er
 void file_claim_release(struct file_claim *claim)
 {
     if (claim->lock_name) {
+        swap_name_to_remove(claim->lock_name, NULL);
         unlink(claim->lock_name);
         close(claim->fd);
     }

@@ -22,7 +22,10 @@ NODES, PERIOD, WARM_ROUNDS, ROUNDS, NODES_A_TARGET = 100_000, 10, 3, 6, 250
 ONE_CORE = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 PROMETHEUS = "127.0.0.1:19091"
 MODES = {"user": 0.7, "system": 0.05, "iowait": 0.01, "idle": 0.24}
-MOUNTS = ['{device="sda1",fstype="ext4",mountpoint="/"}', '{device="sdb1",fstype="xfs",mountpoint="/tmp"}']
+MOUNTS = [
+    '{device="sda1",fstype="ext4",mountpoint="/"}',
+    '{device="sdb1",fstype="xfs",mountpoint="/tmp"}',
+]
 RATES = {
     f'node_cpu_seconds_total{{cpu="{cpu}",mode="{mode}"}}': share
     for cpu in range(4)
@@ -39,12 +42,17 @@ VARYING = {"node_load1": 3, "node_memory_MemAvailable_bytes": 4e10, "node_filefd
 FIXED = {"node_memory_MemTotal_bytes": 64e9, "node_filefd_maximum": 1e6} | {
     f"node_filesystem_{name}{mount}": value
     for mount in MOUNTS
-    for name, value in dict(avail_bytes=6e10, size_bytes=1e11, files_free=5e6, files=6e6, readonly=0).items()
+    for name, value in dict(
+        avail_bytes=6e10, size_bytes=1e11, files_free=5e6, files=6e6, readonly=0
+    ).items()
 }
 
 
 def file_system_alerts(free: str, size: str) -> list[str]:
-    share, writable = f"node_filesystem_{free} / node_filesystem_{size}", "node_filesystem_readonly == 0"
+    share, writable = (
+        f"node_filesystem_{free} / node_filesystem_{size}",
+        "node_filesystem_readonly == 0",
+    )
     filling = [
         f"{share} < {left} and predict_linear(node_filesystem_{free}[6h], {hours * 3600}) < 0 and {writable}"
         for left, hours in ((0.4, 24), (0.2, 4))
@@ -76,7 +84,9 @@ def samples(first: int, count: int, turn: int) -> pl.DataFrame:
         name: (rate * PERIOD * (1e4 + turn + random.uniform(0, 0.05, count))).round(2)
         for name, rate in RATES.items()
     }
-    columns |= {name: (level * random.uniform(0.98, 1, count)).round() for name, level in VARYING.items()}
+    columns |= {
+        name: (level * random.uniform(0.98, 1, count)).round() for name, level in VARYING.items()
+    }
     columns |= {name: np.full(count, float(value)) for name, value in FIXED.items()}
     columns[f"node_filesystem_avail_bytes{MOUNTS[0]}"][numbers == 0] = 0
     return pl.DataFrame({"node": [f"n{number}" for number in numbers]} | columns)
@@ -122,7 +132,15 @@ class Exporters(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         rows = samples(int(self.path[1:]), NODES_A_TARGET, int(time.monotonic() / PERIOD))
         series = pl.col("variable").str.extract_groups(r"([^{]*)\{?([^}]*)").struct
-        line = series[0] + '{instance="' + pl.col("node") + '",' + series[1] + "} " + pl.col("value").cast(str)
+        line = (
+            series[0]
+            + '{instance="'
+            + pl.col("node")
+            + '",'
+            + series[1]
+            + "} "
+            + pl.col("value").cast(str)
+        )
         self.send_response(200)
         self.end_headers()
         lines = rows.unpivot(index="node").select(line)
@@ -140,7 +158,10 @@ def ask_prometheus(path: str) -> str:
 def configure_prometheus(nodes: int, port: int) -> None:
     rules = [{"alert": f"Alert{i}", "expr": text, "for": "15m"} for i, text in enumerate(ALERTS)]
     targets = [
-        {"targets": [f"127.0.0.1:{port}"], "labels": {"__metrics_path__": f"/{first}", "part": str(first)}}
+        {
+            "targets": [f"127.0.0.1:{port}"],
+            "labels": {"__metrics_path__": f"/{first}", "part": str(first)},
+        }
         for first in range(0, nodes, NODES_A_TARGET)
     ]
     config = {
@@ -160,8 +181,13 @@ def run_prometheus(nodes: int, port: int) -> tuple[float, float, bool]:
     with subprocess.Popen(command, cwd=SCRATCH, stderr=subprocess.DEVNULL) as server:
         try:
             share, mib, _ = measure(server.pid, lambda _: None)
-            missed = ask_prometheus("metrics").partition("\nprometheus_rule_group_iterations_missed_total")[2]
-            health = {t["health"] for t in json.loads(ask_prometheus("api/v1/targets"))["data"]["activeTargets"]}
+            missed = ask_prometheus("metrics").partition(
+                "\nprometheus_rule_group_iterations_missed_total"
+            )[2]
+            health = {
+                t["health"]
+                for t in json.loads(ask_prometheus("api/v1/targets"))["data"]["activeTargets"]
+            }
             keeps_up = float(missed.split()[1]) == 0 and health == {"up"}
             assert not keeps_up or '"instance":"n0"' in ask_prometheus("api/v1/alerts")
         finally:
@@ -179,7 +205,9 @@ def main() -> None:
     while nodes <= NODES:
         own_share, peer_mib, keeps_up = run_prometheus(nodes, exporters.server_port)
         ending = "" if keeps_up else "; it falls behind"
-        print(f"  Prometheus, {nodes:,} nodes: {own_share:.0%} of a core, {peer_mib:,.0f} MiB{ending}")
+        print(
+            f"  Prometheus, {nodes:,} nodes: {own_share:.0%} of a core, {peer_mib:,.0f} MiB{ending}"
+        )
         if not keeps_up:
             break
         held, peer_share, nodes = nodes, own_share, 2 * nodes

@@ -114,7 +114,8 @@ struct sink *peer_stage_new(const struct peer_options *options, struct sink *nex
     peer_metrics_init(&stage->metrics, &stage->converter, options->by);
     stage->writer = (struct anomaly_writer){.next = next, .reasons = options->reasons};
     stage->rounds = (struct peer_rounds){
-        .judge = {write_verdict, stage, .comparison = {&stage->metrics, options->reasons}},
+        .judge = {write_verdict, stage,
+                  .comparison = {.metrics = &stage->metrics, .reasons = options->reasons}},
         .by = options->by};
     return &stage->stepper.sink;
 }

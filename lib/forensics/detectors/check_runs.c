@@ -32,7 +32,6 @@ static void part_free(struct part *part)
     free(part->device);
     free(part->job);
     free(part->user);
-    *part = (struct part){0};
 }
 
 static void interval_free(struct interval *interval)
@@ -107,6 +106,7 @@ static struct part *find_part(struct interval *interval, const struct check_resu
     struct part *part =
         interval->part_count < MOST_PARTS ? &interval->parts[interval->part_count++] : least;
     part_free(part);
+    memset(part, 0, sizeof *part);
     part->condition = result->condition;
     part->assessment = result->assessment;
     part->program = mem_strdup(result->process.name);

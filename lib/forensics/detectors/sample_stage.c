@@ -344,7 +344,8 @@ struct sink *sample_stage_new(struct investigation *investigation, bool runs_det
         usage_meter_init(&stage->meter, options->job);
     stage->watching = watching_for(options);
     peer_metrics_init(&stage->compared, &stage->converter, NULL);
-    stage->rounds.judge = (struct peer_judge){take_standing, investigation,
-                                              .comparison = {&stage->compared, MOST_BLAMED}};
+    stage->rounds.judge =
+        (struct peer_judge){take_standing, investigation,
+                            .comparison = {.metrics = &stage->compared, .reasons = MOST_BLAMED}};
     return &stage->stepper.sink;
 }

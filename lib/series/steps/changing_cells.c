@@ -9,10 +9,11 @@ void find_changing_cells(struct changing_cells *changing, const struct row *row)
     size_t width = row->schema->width;
     if (changing->schema_id != row->schema->id) {
         size_t words = (width + WORD_BITS - 1) / WORD_BITS;
-        free(changing->cells);
-        uint64_t *cells = NEW(uint64_t, width + 2 * words + 1);
-        *changing = (struct changing_cells){row->schema->id, cells, cells + width,
-                                            cells + width + words, words};
+        uint64_t *cells = RESIZE(changing->cells, width + 2 * words + 1);
+        changing->schema_id = row->schema->id;
+        changing->changed = memset(cells + width, 0, words * sizeof *cells);
+        changing->due = cells + width + words;
+        changing->words = words;
         for (size_t i = 0; i < width; i++)
             cells[i] = ~row->cells[i].count;
     }

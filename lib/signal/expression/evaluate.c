@@ -10,8 +10,10 @@ void evaluator_start(struct evaluator *evaluator, const struct plan *plan, size_
         return;
     size_t stride = lanes > 1 ? MOST_LANES : 1, count = plan->value_count * stride;
     free(evaluator->values);
-    double *values = mem_aligned(count, sizeof *values);
-    *evaluator = (struct evaluator){plan, plan->version, values, stride, lanes, 0};
+    double *values = evaluator->values = mem_aligned(count, sizeof *values);
+    evaluator->plan = plan;
+    evaluator->version = plan->version;
+    evaluator->stride = stride;
     for (size_t i = 0; i < count; i++)
         values[i] = NAN;
     for (uint32_t i = 0; i < plan->program->count; i++) {

@@ -40,7 +40,7 @@ operate(const struct expression_program *program, enum opcode code, double a, do
     case OP_AND:
         return truth((a != 0) & (b != 0), a, b);
     case OP_OR:
-        return (fabs(a) > 0) | (fabs(b) > 0) ? 1.0 : (a == 0) | (b == 0) ? 0.0 : NAN;
+        return ((fabs(a) > 0) | (fabs(b) > 0)) ? 1.0 : ((a == 0) | (b == 0)) ? 0.0 : NAN;
     case OP_ELSE:
         return isnan(a) ? b : a;
     case OP_IF:

@@ -65,7 +65,7 @@ static void on_exhaustion(void)
     fprintf(stderr, "%s: out of memory; use fewer columns or rows, or raise the limit\n",
             this_tool->name);
     atomic_file_abandon();
-    _exit(EXIT_FAILURE);
+    _exit(this_tool->failure_status ?: EXIT_FAILURE);
 }
 
 static void choose_output(void)

@@ -205,6 +205,6 @@ struct sink *recorder_new(const struct history_options *options, struct error *e
     if (helper_thread_start(&self->thread, STACK_BYTES, serve, self))
         return &self->sink;
     free(self);
-    error_set(err, ERROR_DATA, "cannot start a thread; raise the limit of tasks");
+    error_set(err, ERROR_DATA, "cannot start a thread; raise the limit of tasks or of memory");
     return NULL;
 }

@@ -54,7 +54,8 @@ def file_system_alerts(free: str, size: str) -> list[str]:
         "node_filesystem_readonly == 0",
     )
     filling = [
-        f"{share} < {left} and predict_linear(node_filesystem_{free}[6h], {hours * 3600}) < 0 and {writable}"
+        f"{share} < {left} and {writable}"
+        f" and predict_linear(node_filesystem_{free}[6h], {hours * 3600}) < 0"
         for left, hours in ((0.4, 24), (0.2, 4))
     ]
     return filling + [f"{share} < {left} and {writable}" for left in (0.05, 0.03)]
@@ -68,12 +69,14 @@ ALERTS = [
     *file_system_alerts("files_free", "files"),
     "rate(node_disk_io_time_weighted_seconds_total[5m]) > 10",
     *(
-        f"rate(node_network_{way}_errs_total[2m]) / rate(node_network_{way}_packets_total[2m]) > 0.01"
+        f"rate(node_network_{way}_errs_total[2m])"
+        f" / rate(node_network_{way}_packets_total[2m]) > 0.01"
         for way in ("receive", "transmit")
     ),
     *(f"node_filefd_allocated / node_filefd_maximum > {share}" for share in (0.7, 0.9)),
     'node_load1 / count without (cpu, mode) (node_cpu_seconds_total{mode="idle"}) > 2',
-    'sum without (mode) (avg without (cpu) (rate(node_cpu_seconds_total{mode!~"idle|iowait"}[2m]))) > 0.9',
+    "sum without (mode) (avg without (cpu)"
+    ' (rate(node_cpu_seconds_total{mode!~"idle|iowait"}[2m]))) > 0.9',
 ]
 
 

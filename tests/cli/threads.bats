@@ -51,7 +51,7 @@ large_log() {
     for tool in tscheck tsdetect tspeers; do
         "$tool" -j 4 --to csv samples >"$tool.csv" 3>&- &
         exec 4>samples
-        lines time,node,cpu.busy,cpu.steal {0,10,20,30}','n{1,2,3}',0.5,0' >&4
+        lines time,node,cpu.busy,cpu.steal {0,10,20,30},n{1,2,3},0.5,0 >&4
         eventually grep -q '^n3,20,30,' "$tool.csv"
         exec 4>&-
         wait $!

@@ -17,6 +17,7 @@ from pathlib import Path
 OUT, MARK = Path("out"), Path("mark")
 FAILURES = {"kill": -signal.SIGKILL, "interrupt": -signal.SIGINT}
 fault, *command = sys.argv[1:]
+error_status = 3 if command[0] == "tsstatus" else 1  # a plugin's UNKNOWN
 
 
 def files(folder):
@@ -49,7 +50,7 @@ def complaint(done):
     left = files(OUT)
     if done.returncode == 0 and fault != "interrupt":
         return None if (left, done.stdout) == (new, clean.stdout) else "success, but another result"
-    if done.returncode not in (0, FAILURES.get(fault, 1)):
+    if done.returncode not in (0, FAILURES.get(fault, error_status)):
         return f"status {done.returncode}"
     cause = b"memory" if fault == "memory" else b"No space left"
     if fault not in FAILURES and cause not in done.stderr:

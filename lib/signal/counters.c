@@ -11,19 +11,54 @@ enum { RISES_OF_COUNTER = 30 };
 
 static const double least_high_value = 1e4;
 
+/* Returns the end of the metric's own name, before its labels and its source. */
+static const char *metric_end(const char *name)
+{
+    const char *labels = name + strcspn(name, "{"), *source = metric_source(name);
+    return source < labels ? source : labels;
+}
+
+/* Moves `end` to before the first of the suffixes that the name has there, if it has one. */
+static bool strip_suffix(const char *name, const char **end, const char *const *suffixes,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(suffixes[i]);
+        if ((size_t)(*end - name) > length &&
+            strncasecmp(*end - length, suffixes[i], length) == 0) {
+            *end -= length;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool strip_size_unit(const char *name, const char **end)
+{
+    static const char *const units[] = {"_bytes", "_kb", "_mb", "_gb", "_kib", "_mib", "_gib"};
+    return strip_suffix(name, end, units, COUNT_OF(units));
+}
+
+/* A guest's memory may only ever grow. Without a unit, as in out_of_capacity, it may count errors.
+ */
+static bool is_named_like_level(const char *name)
+{
+    static const char *const levels[] = {"_capacity", "_limit", "_free", "_available"};
+    const char *end = metric_end(name);
+    return strip_size_unit(name, &end) && strip_suffix(name, &end, levels, COUNT_OF(levels));
+}
+
 /* Prometheus's counters end in _total, and so do sizes such as mem_total. */
 static bool is_named_like_counter(const char *name)
 {
     static const char *const sizes[] = {"mem",   "swap", "ram",   "heap",    "disk",
                                         "space", "size", "inode", "cpu",     "core",
                                         "gpu",   "node", "slot",  "capacity"};
-    const char *end = name + strcspn(name, "{"), *source = metric_source(name);
-    end = (source < end ? source : end) - strlen("_total");
-    if (end <= name || strncasecmp(end, "_total", strlen("_total")) != 0)
+    const char *end = metric_end(name);
+    if (!strip_suffix(name, &end, &(const char *){"_total"}, 1))
         return false;
     /* The unit of a size may stand between, as in memory_bytes_total. */
-    if (end - name > 6 && strncasecmp(end - 6, "_bytes", 6) == 0)
-        end -= 6;
+    strip_size_unit(name, &end);
     while (end > name && end[-1] != '_' && end[-1] != '.' && end[-1] != ':')
         end--;
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -39,9 +74,11 @@ enum column_nature column_nature_of(const struct column *column, const struct co
         return NATURE_GAUGE;
     if (named && any_pattern_matches(named, column->name))
         return NATURE_COUNTER;
-    return found->nature == NATURE_UNKNOWN && is_named_like_counter(column->name)
-               ? NATURE_LIKELY_COUNTER
-               : found->nature;
+    if (found->nature != NATURE_UNKNOWN)
+        return found->nature;
+    if (is_named_like_level(column->name))
+        return NATURE_GAUGE;
+    return is_named_like_counter(column->name) ? NATURE_LIKELY_COUNTER : NATURE_UNKNOWN;
 }
 
 void trend_add(struct trend *trend, enum column_nature nature, double value, bool is_rounded)

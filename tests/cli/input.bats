@@ -133,6 +133,13 @@ part() { sed -n "1p; $1,$2p" log.csv; }
     is "$(tswin -w 40 --counters none log.csv | columns 'retries_total[1]' | sed 1q)" 4
 }
 
+@test "a capacity that only grows is no counter, and a count of its lack is one" {
+    log 60 180000 'mem_capacity_kb=4e6 + 10 * t + (t > 170000) * 2e6' 'out_of_capacity=4e6 + 10 * t + (t > 170000) * 2e6' >log.csv
+    told() { tscat --keep "$1" log.csv | tsdetect | tscat --where predicted=anomalous --print evidence | sed -n 1p; }
+    [[ $(told mem_capacity_kb) == 'mem_capacity_kb is up at 7,700,000 '* ]]
+    [[ $(told out_of_capacity) == 'out_of_capacity is up at '*/s* ]]
+}
+
 @test "the compact form keeps the rises of a large counter" {
     log 5 300 'bytes=7e9 + t' >log.csv
     cmp <(tscat --to compact log.csv | tscat --to csv) <(tscat --to csv log.csv)

@@ -223,6 +223,16 @@ static enum read_status take_frame(struct decoder *decoder, const char *bytes, s
     return corrupt(decoder->schema ? "a frame is of no known kind" : "a header was due", err);
 }
 
+/* A stage that is stopped before any input writes a header of no columns and its end marker at
+ * once. That is no stream at all to the next stage, which would only miss its columns there. */
+static bool is_void_header(const struct decoder *decoder)
+{
+    static const char end_marker[] = "\x82\xa3"
+                                     "end";
+    return decoder->schema->count == 0 && input_available(decoder->in) >= strlen(end_marker) &&
+           memcmp(input_bytes(decoder->in), end_marker, strlen(end_marker)) == 0;
+}
+
 static enum read_status next_frame(struct decoder *decoder, bool wait, struct row *row,
                                    struct error *err)
 {
@@ -237,11 +247,12 @@ static enum read_status next_frame(struct decoder *decoder, bool wait, struct ro
             return locate_error(decoder, err);
         decoder->in->taken += length;
         decoder->measure = (struct frame_measure){0};
-        if (status != READ_END) {
-            decoder->totals.crc = checksum_add(decoder->totals.crc, bytes, length);
-            row->schema = decoder->schema;
+        if (status == READ_END)
+            continue;
+        decoder->totals.crc = checksum_add(decoder->totals.crc, bytes, length);
+        row->schema = decoder->schema;
+        if (status == READ_OK || !is_void_header(decoder))
             return status;
-        }
     }
 }
 

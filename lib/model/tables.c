@@ -94,6 +94,7 @@ struct table_reader {
     size_t text_slot;
     struct binding binding;
     double *numbers;
+    bool has_header;
 };
 
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
@@ -101,6 +102,7 @@ static int take_header(struct sink *sink, const struct schema *schema, struct er
     struct table_reader *reader = (struct table_reader *)sink;
     const struct table_layout *table = NULL;
     reader->row.table = NULL;
+    reader->has_header = true;
     if (reader->handler->header(reader->context, schema, &table, err) < 0)
         return -1;
     if (!table)
@@ -142,6 +144,8 @@ int tables_read(const char *path, const struct table_handler *handler, void *con
     }
     if (status < 0)
         return -1;
+    if (!reader.has_header)
+        return fail(err, "%s: holds nothing, as the tool that wrote it had no input", path);
     return handler->finish(context, err) < 0 ? fail_at(err, "%s", path) : 0;
 }
 

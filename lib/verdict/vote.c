@@ -52,8 +52,6 @@ struct voter {
 static int take_header(struct sink *sink, const struct schema *schema, struct error *err)
 {
     struct voter *voter = (struct voter *)sink;
-    if (schema->count == 0) /* an earlier stage was stopped before it had any input */
-        return 0;
     if (schema_expect(schema, KIND_PREDICTIONS, err) < 0)
         return -1;
     struct prediction_columns columns = prediction_columns_of(schema);

@@ -27,6 +27,23 @@ small() { lines time,node,a 1,n1,10 2,n1,20 3,n2,30 | tscat "$@"; }
     refuses 1 'the stream is corrupt' tscat stream
 }
 
+@test "a stage that is stopped before any input fails none of those after it" {
+    mkfifo idle
+    exec 5<>idle
+    tscat <idle >void 3>&- &
+    eventually grep -qx tscat /proc/$!/comm
+    eventually grep -q '^SigCgt:.*[4-7c-f]...$' /proc/$!/status # it catches SIGTERM
+    kill -TERM $! && wait $!
+    model=$FIXTURES/node.model
+    for stage in tscheck tsdetect tspeers tssignal "tswin -m $model" "tsfeat -m $model" "rfpredict -m $model" vote tsassess; do
+        $stage <void 2>notes | cmp - void
+        is_empty "$(cat notes)"
+    done
+    is "$(cat void <(lines a 1 | tscat) void | columns a)" 1
+    is "$(lines a 1 2 | tscat --drop a | tsgroup | columns count)" 2
+    refuses 1 'holds nothing' rfpredict -m void void
+}
+
 @test "--salvage keeps the whole rows of a cut stream" {
     small >whole
     head -c -25 whole >short

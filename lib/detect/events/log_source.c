@@ -288,9 +288,7 @@ static enum read_status take_next_row(struct log_source *source, struct error *e
     struct row row;
     enum read_status status = decoder_next(source->frames, false, &row, err);
     if (status == READ_HEADER)
-        return event_slots_bind(&source->slots, row.schema) || row.schema->count == 0
-                   ? READ_OK
-                   : refuse(source, err);
+        return event_slots_bind(&source->slots, row.schema) ? READ_OK : refuse(source, err);
     if (status != READ_OK)
         return status;
     struct event event = event_of_row(&row, &source->slots);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -45,17 +46,34 @@ static void on_bus_error(int number)
     _exit(EXIT_FAILURE);
 }
 
-/* A script that is killed outright cannot end its own stages. */
+static pid_t pid_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? (pid_t)strtol(text, NULL, 10) : -1;
+}
+
+/* A zombie still takes signals, but has no program any more. */
+static bool has_ended(pid_t pid)
+{
+    char path[32], target;
+    snprintf(path, sizeof path, "/proc/%d/exe", (int)pid);
+    return readlink(path, &target, 1) < 0 && errno == ENOENT;
+}
+
+/* A script that is killed outright cannot end its own stages, and one that was just starting has
+ * lost its parent by now. The group tells it from what only inherited the variables, as a batch
+ * job does. */
 static void end_with_script(void)
 {
-    const char *script = getenv("VITALS_SCRIPT_PID");
-    if (script && strtol(script, NULL, 10) == getppid())
+    pid_t script = pid_in("VITALS_SCRIPT_PID");
+    if (script == getppid())
         prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (script > 0 && pid_in("VITALS_SCRIPT_GROUP") == getpgrp() && !received && has_ended(script))
+        raise(SIGTERM);
 }
 
 void interrupts_init(bool graceful)
 {
-    end_with_script();
     stop_init();
     is_graceful = graceful;
     signal(SIGPIPE, SIG_DFL);
@@ -65,6 +83,7 @@ void interrupts_init(bool graceful)
     signal(SIGINT, on_signal);
     if (signal(SIGHUP, on_signal) == SIG_IGN)
         signal(SIGHUP, SIG_IGN);
+    end_with_script();
 }
 
 static void on_hangup(int number)

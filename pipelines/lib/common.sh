@@ -13,8 +13,7 @@ share=${BASH_SOURCE[0]%/lib/common.sh}
 
 # An installed script finds the tools beside it, even if they are not on PATH.
 PATH+=:$(dirname "$(realpath "$0")")
-# With this, the tools that the script starts end even if it is killed outright.
-export VITALS_SCRIPT_PID=$$
+end_tools_with_script
 work=''
 at_exit() {
     end_stages 2

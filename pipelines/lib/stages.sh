@@ -1,6 +1,24 @@
 # shellcheck shell=bash
 # Ends a script's stages with it.
 
+# The tools that the script starts then end even if it is killed outright.
+end_tools_with_script() {
+    local status=''
+    read -r status 2>/dev/null </proc/$$/stat || true
+    [[ ! ${status##*) } =~ ^.\ [0-9]+\ ([0-9]+) ]] || export VITALS_SCRIPT_GROUP=${BASH_REMATCH[1]}
+    export VITALS_SCRIPT_PID=$$
+}
+
+# between_pipes IN OUT COMMAND...: for a stage in the background. If the script is killed before the
+# other ends of these named pipes are open, the stage would wait for them for ever.
+between_pipes() {
+    local stage=$BASHPID
+    { while kill -0 $$; do sleep 0.1; done && kill -KILL "$stage"; } >/dev/null 2>&1 &
+    exec <"$1" >"$2"
+    { kill -KILL $! && wait $!; } 2>/dev/null || true
+    "${@:3}"
+}
+
 # find_descendants PID: adds them to $stages, each before its own.
 find_descendants() {
     local child children=()

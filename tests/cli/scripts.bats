@@ -198,7 +198,7 @@ END
     cmp stage/v/share/bash-completion/completions/vitals "$ROOT/pipelines/deploy/completion.bash"
 }
 
-group_is_empty() { ! pgrep --pgroup "$1" --runstates D,R,S; }
+group_is_empty() { ! pgrep --list-full --pgroup "$1" --runstates D,R,S; }
 group_has() { pgrep --pgroup "$1" --exact "$2"; }
 
 @test "no stage outlives a script that is killed" {
@@ -218,6 +218,20 @@ group_has() { pgrep --pgroup "$1" --exact "$2"; }
             eventually group_is_empty $!
         done
     done
+}
+
+@test "a stage that was still starting ends with its script, and a batch job goes on" {
+    mkfifo endless in out
+    exec 5<>endless
+    # shellcheck disable=SC2016 # the inner shell expands them
+    late='. "$0"; { sleep 0.5 && exec tscat endless; } & between_pipes in out cat &
+        { sleep 0.5 && exec setsid sh -c "echo time | tscat --to csv >batch"; } & kill -KILL $$'
+    set -m
+    bash -c "$late" "$ROOT/pipelines/lib/common.sh" >printed 3>&- 5>&- &
+    set +m
+    wait $! || [ $? = 137 ]
+    eventually group_is_empty $!
+    eventually grep -qsx time batch
 }
 
 @test "a signal that comes just before a script waits for its stages ends them too" {

@@ -19,11 +19,13 @@ between_pipes() {
     "${@:3}"
 }
 
-# find_descendants PID: adds them to $stages, each before its own.
+# find_descendants PID [CHILD]: adds all but that child to $stages, each before its own.
 find_descendants() {
     local child children=()
     read -ra children 2>/dev/null <"/proc/$1/task/$1/children" || true
-    for child in "${children[@]}"; do stages+=("$child") && find_descendants "$child"; done
+    for child in "${children[@]}"; do
+        [ "$child" = "${2-}" ] || { stages+=("$child") && find_descendants "$child"; }
+    done
 }
 
 # ends_within TENTHS PID...: of a second. A zombie has ended.
@@ -40,8 +42,11 @@ ends_within() {
 # end_stages TENTHS: a terminal, timeout(1) and systemd signal every stage, and a second signal would
 # cut a stage short. So only those that run on for this long are signalled here.
 end_stages() {
+    # A signal may come while bash is halfway through starting a pipeline. It would wait for that
+    # after its next command, unless that command puts it in the background.
+    : &
     local stages=()
-    find_descendants $$
+    find_descendants $$ $!
     [ ${#stages[@]} != 0 ] || return 0
     trap '' INT TERM
     ends_within "$1" "${stages[@]}" && return 0

@@ -240,6 +240,12 @@ group_has() { pgrep --pgroup "$1" --exact "$2"; }
         "$ROOT/pipelines/lib/common.sh" 3>&-
 }
 
+@test "a signal that comes while a script is starting a pipeline ends it" {
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -143 timeout -s KILL 60 bash -c '. "$0"; { kill $$ && exec sleep 100; } | '"$(printf 'sleep 100 | %.0s' {1..100}) cat" \
+        "$ROOT/pipelines/lib/common.sh" 3>&-
+}
+
 @test "a failure writes no frame where the output is text" {
     for command in 'vitals forensics none' 'vitals forensics --threshold x none' 'tsreport none' 'tsreport --bogus'; do
         # shellcheck disable=SC2086 # the words of a command

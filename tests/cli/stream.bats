@@ -36,7 +36,8 @@ small() { lines time,node,a 1,n1,10 2,n1,20 3,n2,30 | tscat "$@"; }
     kill -TERM $! && wait $!
     model=$FIXTURES/node.model
     for stage in tscheck tsdetect tspeers tssignal "tswin -m $model" "tsfeat -m $model" "rfpredict -m $model" vote tsassess; do
-        $stage <void 2>notes | cmp - void
+        $stage <void >passed 2>notes
+        cmp passed void
         is_empty "$(cat notes)"
     done
     is "$(cat void <(lines a 1 | tscat) void | columns a)" 1

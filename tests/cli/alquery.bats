@@ -36,7 +36,7 @@ pool() {
     pool 3000 >small.csv
     pool 300000 >large.csv
     for option in -n50 --diverse --start; do
-        holds "$(peak_kib alquery $option large.csv) < $(peak_kib alquery $option small.csv) + 3000"
+        holds "$(peak_kib alquery -j 1 $option large.csv) < $(peak_kib alquery -j 1 $option small.csv) + 3000"
     done
 }
 

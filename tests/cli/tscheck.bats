@@ -276,5 +276,7 @@ load checks
     needs_true_memory
     log 1 2000 cpu.steal=0 "${MEMORY[@]}" mem.anon=0.5 >short.csv
     log 1 400000 cpu.steal=0 "${MEMORY[@]}" mem.anon=0.5 >long.csv
-    holds "$(peak_kib tscheck <(cat long.csv)) < $(peak_kib tscheck <(cat short.csv)) + 3072"
+    holds "$(peak_kib tscheck -j 1 <(cat long.csv)) < $(peak_kib tscheck -j 1 <(cat short.csv)) + 3072"
+    # Threads have buffers, which only a long log fills.
+    holds "$(peak_kib tscheck -j 2 <(cat long.csv)) < $(peak_kib tscheck -j 2 <(head -n 100000 long.csv)) + 3072"
 }

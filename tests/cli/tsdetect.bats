@@ -201,7 +201,10 @@ two_nodes() {
     needs_true_memory
     log 60 $((2 * DAY)) 'a=e()' 'b=(i % 500 == 0) * i' >short.csv
     log 60 $((200 * DAY)) 'a=e()' 'b=(i % 500 == 0) * i' >long.csv
-    holds "$(peak_kib tsdetect <long.csv) < $(peak_kib tsdetect <short.csv) + 3000"
+    holds "$(peak_kib tsdetect -j 1 <long.csv) < $(peak_kib tsdetect -j 1 <short.csv) + 1500"
+    # Threads have buffers, which only a long log fills.
+    log 60 $((1000 * DAY)) 'a=e()' 'b=(i % 500 == 0) * i' >longer.csv
+    holds "$(peak_kib tsdetect -j 2 <longer.csv) < $(peak_kib tsdetect -j 2 <long.csv) + 3000"
 }
 
 @test "a node that has been gone for a month is forgotten, and the others are not" {

@@ -229,7 +229,9 @@ static bool is_void_header(const struct decoder *decoder)
 {
     static const char end_marker[] = "\x82\xa3"
                                      "end";
-    return decoder->schema->count == 0 && input_available(decoder->in) >= strlen(end_marker) &&
+    const struct schema *schema = decoder->schema;
+    return schema->count == 0 && schema->kind == KIND_TABLE && schema->recipe.count == 0 &&
+           input_available(decoder->in) >= strlen(end_marker) &&
            memcmp(input_bytes(decoder->in), end_marker, strlen(end_marker)) == 0;
 }
 
@@ -242,6 +244,7 @@ static enum read_status next_frame(struct decoder *decoder, bool wait, struct ro
             return status;
         const char *bytes = input_bytes(decoder->in);
         size_t length = decoder->measure.length;
+        bool is_first = !decoder->schema;
         status = take_frame(decoder, bytes, row, err);
         if (status == READ_FAILED)
             return locate_error(decoder, err);
@@ -251,7 +254,7 @@ static enum read_status next_frame(struct decoder *decoder, bool wait, struct ro
             continue;
         decoder->totals.crc = checksum_add(decoder->totals.crc, bytes, length);
         row->schema = decoder->schema;
-        if (status == READ_OK || !is_void_header(decoder))
+        if (!is_first || !is_void_header(decoder))
             return status;
     }
 }

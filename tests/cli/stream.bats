@@ -42,6 +42,10 @@ small() { lines time,node,a 1,n1,10 2,n1,20 3,n2,30 | tscat "$@"; }
     done
     is "$(cat void <(lines a 1 | tscat) void | columns a)" 1
     is "$(lines a 1 2 | tscat --drop a | tsgroup | columns count)" 2
+    # A header of no columns after others is part of its stream.
+    tscat --drop b <(lines a 1) <(lines b) >two
+    is "$(grep -ao vitals two | wc -l)" 2
+    tscat two | cmp - two
     refuses 1 'holds nothing' rfpredict -m void void
 }
 

@@ -36,7 +36,10 @@ pool() {
     pool 3000 >small.csv
     pool 300000 >large.csv
     for option in -n50 --diverse --start; do
-        holds "$(peak_kib alquery -j 1 $option large.csv) < $(peak_kib alquery -j 1 $option small.csv) + 3000"
+        # Each thread has buffers that a small pool does not fill, so their number is given.
+        for threads in -j1 -j2; do
+            holds "$(peak_kib alquery $threads $option large.csv) < $(peak_kib alquery $threads $option small.csv) + 3000"
+        done
     done
 }
 

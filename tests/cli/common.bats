@@ -99,8 +99,8 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
         tsfeat -f minimal windows -o features
         rfpredict -m model features -o predictions
         {
-            peak_kib tsjoin -j 1 a=samples.csv b=samples.csv
-            peak_kib tswin -j 1 samples.csv
+            peak_kib tsjoin a=samples.csv b=samples.csv
+            peak_kib tswin samples.csv
             peak_kib tslabel labels.csv windows
             peak_kib tsfeat -j 1 < <(cat windows)
             peak_kib rfpredict -j 1 -m model < <(cat features)

@@ -127,5 +127,5 @@ small_log() {
     needs_true_memory
     wide 20000 | melt >short.csv
     wide 150000 | melt >long.csv
-    holds "$(peak_kib tsstates -j 1 long.csv) < $(peak_kib tsstates -j 1 short.csv) + 1024"
+    holds "$(peak_kib tsstates long.csv) < $(peak_kib tsstates short.csv) + 1024"
 }

@@ -11,13 +11,6 @@ enum { RISES_OF_COUNTER = 30 };
 
 static const double least_high_value = 1e4;
 
-/* Returns the end of the metric's own name, before its labels and its source. */
-static const char *metric_end(const char *name)
-{
-    const char *labels = name + strcspn(name, "{"), *source = metric_source(name);
-    return source < labels ? source : labels;
-}
-
 /* Moves `end` to before the first of the suffixes that the name has there, if it has one. */
 static bool strip_suffix(const char *name, const char **end, const char *const *suffixes,
                          size_t count)
@@ -39,8 +32,7 @@ static bool strip_size_unit(const char *name, const char **end)
     return strip_suffix(name, end, units, COUNT_OF(units));
 }
 
-/* A guest's memory may only ever grow. Without a unit, as in out_of_capacity, it may count errors.
- */
+/* A guest's memory may only ever grow. With no unit, as out_of_capacity, it may count errors. */
 static bool is_named_like_level(const char *name)
 {
     static const char *const levels[] = {"_capacity", "_limit", "_free", "_available"};

@@ -32,6 +32,12 @@ const char *metric_source(const char *column)
     return source ? source : strchr(column, '\0');
 }
 
+const char *metric_end(const char *column)
+{
+    const char *labels = column + strcspn(column, "{"), *source = metric_source(column);
+    return source < labels ? source : labels;
+}
+
 bool metric_key(const char *name, char key[METRIC_KEY_BYTES])
 {
     size_t length = strcspn(name, "{");

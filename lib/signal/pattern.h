@@ -11,6 +11,8 @@ enum { METRIC_KEY_BYTES = 256 };
 
 /* Returns the "::SOURCE" at the end of a column's name, or the empty end of one that has none. */
 const char *metric_source(const char *column);
+/* Returns the end of the metric's own name, before its labels and its source. */
+const char *metric_end(const char *column);
 /* Gives a name or a pattern in lower case, without its {labels}, its DEVICE: and its #DEVICE.
  * Returns false if that is too long. */
 bool metric_key(const char *name, char key[METRIC_KEY_BYTES]);

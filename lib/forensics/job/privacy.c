@@ -271,8 +271,7 @@ char *without_long_paths(const char *text)
 
 const char *metric_without_labels(struct investigation *investigation, const char *column)
 {
-    char *name =
-        mem_text(column, min_size(strcspn(column, "{"), (size_t)(metric_source(column) - column)));
+    char *name = mem_text(column, (size_t)(metric_end(column) - column));
     const char *colon = strrchr(name, ':'),
                *bare = investigation_text(investigation, colon ? colon + 1 : name);
     free(name);

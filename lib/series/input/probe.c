@@ -120,8 +120,7 @@ static void take_row(struct probe *probe, const struct scan *scan)
 
 static void add_metric(struct names *metrics, const char *column)
 {
-    const char *end = column + strcspn(column, "{"), *source = metric_source(column);
-    end = source < end ? source : end;
+    const char *end = metric_end(column);
     const char *colon = memrchr(column, ':', (size_t)(end - column));
     column = colon ? colon + 1 : column;
     char *metric = mem_text(column, (size_t)(end - column));
